@@ -1,0 +1,28 @@
+# The datasets that pipelines share. Each pipeline's own are in catalog_<pipeline>.yml.
+
+elements:
+  type: hhscreen.datasets.atomic.ParquetDataset
+  filepath: ${globals:data}/03_primary/elements.parquet
+  versioned: true
+  metadata: {kedro-viz: {layer: primary}}
+
+measurements:
+  type: hhscreen.datasets.atomic.ParquetDataset
+  filepath: ${globals:data}/03_primary/measurements.parquet
+  versioned: true
+  optional: true
+  metadata: {kedro-viz: {layer: primary}}
+
+hull_distances:
+  type: hhscreen.datasets.atomic.ParquetDataset
+  filepath: ${globals:data}/03_primary/hull_distances.parquet
+  versioned: true
+  released: hull_distances.csv
+  metadata: {kedro-viz: {layer: primary}}
+
+ensemble:
+  type: hhscreen.datasets.models.EnsembleDataset
+  filepath: ${globals:data}/06_models/ensemble.npz
+  versioned: true
+  released: ${globals:released_ensemble}
+  metadata: {kedro-viz: {layer: models}}

@@ -1,0 +1,2 @@
+data: data/demo
+released_ensemble: false

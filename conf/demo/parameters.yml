@@ -1,0 +1,3 @@
+environment: demo
+synthetic: true
+budget: quick

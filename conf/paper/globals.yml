@@ -1,0 +1,2 @@
+data: data/paper
+released_ensemble: false

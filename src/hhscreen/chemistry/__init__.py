@@ -1,0 +1,1 @@
+"""Formulas, compositions, the element table, features and hull distances."""

@@ -1,0 +1,134 @@
+"""A half-Heusler composition: elements and amounts on the sites A, B and C."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from typing import Self
+
+from pymatgen.core import Element
+
+from hhscreen.chemistry.formula import ROUNDING, parse_sites
+from hhscreen.chemistry.sites import SITES, VALENCE
+
+PARTS = 10_000  # amounts are whole ten-thousandths, so that they compare and add exactly
+ATOMIC_NUMBER = {element: Element(element).Z for element in VALENCE}
+
+
+@dataclass(frozen=True)
+class Site:
+    """The elements on one site, by falling amount and then rising atomic number."""
+
+    elements: tuple[str, ...]
+    parts: tuple[int, ...]
+
+    @classmethod
+    def from_amounts(cls, amounts: Mapping[str, float]) -> Self:
+        """The canonical site. A total that misses 1 by rounding alone is a full site."""
+        total = sum(amounts.values())
+        # Four printed decimals may miss 1 too; rescaling those would change a formula on rereading.
+        rescale = len(amounts) / (2 * PARTS) < round(abs(total - 1), 9) <= ROUNDING
+        parts = {e: round(amount / (total if rescale else 1) * PARTS) for e, amount in amounts.items()}
+        elements = sorted(filter(parts.get, parts), key=lambda e: (-parts[e], ATOMIC_NUMBER[e]))
+        return cls(tuple(elements), tuple(parts[element] for element in elements))
+
+    @classmethod
+    def doped(cls, host: str, dopant: str, x: float) -> Self:
+        """`host` with a fraction `x` replaced by `dopant`. At one half, the two may swap roles."""
+        return cls.from_amounts({host: 1} if dopant == host else {host: 1 - x, dopant: x})
+
+    @property
+    def host(self) -> str:
+        return self.elements[0]
+
+    @property
+    def is_full(self) -> bool:
+        """Neither vacancies nor excess atoms."""
+        return abs(sum(self.parts) - PARTS) <= len(self.parts) / 2
+
+    @cached_property
+    def amounts(self) -> tuple[float, ...]:
+        whole = sum(self.parts) if self.is_full else PARTS
+        return tuple(part / whole for part in self.parts)
+
+    @property
+    def total(self) -> float:
+        return round(sum(self.amounts), 6)
+
+    @property
+    def dopants(self) -> dict[str, float]:
+        return dict(zip(self.elements[1:], self.amounts[1:], strict=True))
+
+    @property
+    def electrons(self) -> float:
+        return sum(VALENCE[e] * amount for e, amount in zip(self.elements, self.amounts, strict=True))
+
+    @property
+    def formula(self) -> str:
+        return "".join(
+            element + ("" if part == PARTS else f"{part / PARTS:.4f}".rstrip("0"))
+            for element, part in zip(self.elements, self.parts, strict=True)
+        )
+
+
+@dataclass(frozen=True)
+class Composition:
+    """Elements and amounts on the sites A, B and C. Every spelling gives one object.
+
+    >>> Composition.parse("FeNb0.8Ti0.2Sb").formula
+    'Nb0.8Ti0.2FeSb'
+    """
+
+    sites: tuple[Site, ...]
+
+    @staticmethod
+    @lru_cache(maxsize=2**16)
+    def parse(text: str) -> "Composition":
+        """Read a formula, or raise a `FormulaError` (a `ValueError`) that names the cause."""
+        return Composition(tuple(Site.from_amounts(amounts) for amounts in parse_sites(text)))
+
+    def __str__(self) -> str:
+        return self.formula
+
+    @cached_property
+    def formula(self) -> str:
+        return "".join(site.formula for site in self.sites)
+
+    @property
+    def host(self) -> str:
+        """The majority element of each site: NbFeSb."""
+        return "".join(site.host for site in self.sites)
+
+    @property
+    def material(self) -> str:
+        """The composition without its amounts: (Nb,Ti)FeSb."""
+        return _without_amounts(site.elements for site in self.sites)
+
+    @property
+    def family(self) -> str:
+        """The material without host and dopant order: (Ti,Nb)FeSb."""
+        return _without_amounts(sorted(site.elements, key=ATOMIC_NUMBER.__getitem__) for site in self.sites)
+
+    @cached_property
+    def electrons(self) -> float:
+        """Valence electrons per formula unit."""
+        return round(sum(site.electrons for site in self.sites), 6)
+
+    @property
+    def fits_paper(self) -> bool:
+        """Whether every site is full and has one dopant at most."""
+        return all(site.is_full and len(site.elements) <= 2 for site in self.sites)
+
+    def dopants(self) -> Iterator[tuple[str, str, float]]:
+        """The site, element and amount of every minority element."""
+        for name, site in zip(SITES, self.sites, strict=True):
+            for element, amount in site.dopants.items():
+                yield name, element, amount
+
+
+def parse_all(formulas: Iterable[str | Composition]) -> list[Composition]:
+    return [f if isinstance(f, Composition) else Composition.parse(f) for f in formulas]
+
+
+def _without_amounts(sites: Iterable[Iterable[str]]) -> str:
+    names = (",".join(elements) for elements in sites)
+    return "".join(f"({name})" if "," in name else name for name in names)

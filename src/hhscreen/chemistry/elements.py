@@ -1,0 +1,67 @@
+"""The 19 elemental properties, from mendeleev (Mentel, github.com/lmmentel/mendeleev)."""
+
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from hhscreen.chemistry.sites import LANTHANIDES, VALENCE
+
+
+class Property(NamedTuple):
+    name: str
+    column: str  # in mendeleev
+    unit_group: str  # SISSO may add and subtract within a group
+
+
+PROPERTIES = {
+    "Z": Property("atomic number", "atomic_number", "count"),
+    "AR": Property("atomic radius", "atomic_radius", "length"),
+    "AW": Property("atomic weight", "atomic_weight", "mass"),
+    "VE": Property("valence electrons", "valence", "electrons"),
+    "HV": Property("heat of vaporisation", "evaporation_heat", "energy"),
+    "HF": Property("heat of fusion", "fusion_heat", "energy"),
+    "ea": Property("electron affinity", "electron_affinity", "energy"),
+    "mp": Property("melting point", "melting_point", "temperature"),
+    "bp": Property("boiling point", "boiling_point", "temperature"),
+    "IE": Property("first ionisation energy", "ionization_energy", "energy"),
+    "n": Property("period", "period", "count"),
+    "k": Property("thermal conductivity", "thermal_conductivity", "conductivity"),
+    "EN": Property("electronegativity", "en_pauling", "electronegativity"),
+    "CR": Property("covalent radius", "covalent_radius_pyykko", "length"),
+    "WR": Property("van der Waals radius", "vdw_radius", "length"),
+    "rho": Property("density", "density", "density"),
+    "AV": Property("atomic volume", "atomic_volume", "volume"),
+    "DP": Property("dipole polarisability", "dipole_polarizability", "polarisability"),
+    "cp": Property("specific heat", "specific_heat_capacity", "specific_heat"),
+}
+
+
+def build_element_table() -> pd.DataFrame:
+    """One row per site element, each property divided by its largest absolute value.
+
+    A gap takes the median of the element's group in the periodic table (the lanthanides are one
+    group), or of all site elements when the group has no value. `filled` names those cells.
+    """
+    raw = _mendeleev_table()
+    table = pd.DataFrame({symbol: raw[prop.column] for symbol, prop in PROPERTIES.items()}, dtype=float)
+    filled = [" ".join(table.columns[gaps]) for gaps in table.isna().to_numpy()]
+    groups = np.where(table.index.isin(LANTHANIDES), -1, raw["group_id"].fillna(0))
+    table = table.fillna(table.groupby(groups).transform("median")).fillna(table.median())
+    return (table / table.abs().max()).assign(filled=filled).rename_axis("element")
+
+
+def _mendeleev_table() -> pd.DataFrame:
+    from mendeleev.fetch import fetch_table
+
+    # Of several allotropes, the one that melts last is the stable solid: white tin, grey selenium.
+    phases = fetch_table("phasetransitions").groupby("atomic_number")[["melting_point", "boiling_point"]]
+    ions = fetch_table("ionizationenergies").query("ion_charge == 0").set_index("atomic_number")
+    table = (
+        fetch_table("elements")
+        .join(phases.max(), on="atomic_number")
+        .join(ions["ionization_energy"], on="atomic_number")
+        .set_index("symbol")
+        .loc[list(VALENCE)]
+    )
+    return table.assign(valence=pd.Series(VALENCE), atomic_volume=table["atomic_weight"] / table["density"])

@@ -1,0 +1,126 @@
+"""Model inputs. Each depends on one site, on temperature, or on the total electron count.
+
+That rule lets the screen tabulate features per site and never build a candidate's row.
+Values are rounded to single precision, in which tree libraries compare them.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike, NDArray
+
+from hhscreen.chemistry.composition import Composition, Site
+from hhscreen.chemistry.elements import PROPERTIES
+from hhscreen.chemistry.formula import FormulaError
+from hhscreen.chemistry.sites import SITES, VALENCE
+
+Floats = NDArray[np.float64]
+Columns = dict[str, Floats]
+
+
+class Feature(NamedTuple):
+    source: str  # "A", "B", "C", "temperature" or "electrons"
+    quantity: str  # a key of PROPERTIES, or what else it measures
+    slot: str = ""  # for an elemental feature, whose property it is: "A", "A'" or "mean A"
+
+
+def _elemental(slots: dict[str, tuple[str, str]]) -> dict[str, Feature]:
+    return {
+        f"{symbol}_{suffix}": Feature(site, symbol, slot)
+        for slot, (site, suffix) in slots.items()
+        for symbol in PROPERTIES
+    }
+
+
+TEMPERATURE = {"T": Feature("temperature", "temperature")}
+# The paper's 118: these 114, the three concentrations and T. An undoped site repeats its host.
+HOST_AND_DOPANT = _elemental({slot: (site, slot) for site in SITES for slot in (site, f"{site}'")})
+CONCENTRATIONS = {f"x_{site}'": Feature(site, "concentration") for site in SITES}
+# Ours are continuous in the amounts, and defined for any number of elements on a site.
+SITE_MEANS = _elemental({f"mean {site}": (site, f"mean_{site}") for site in SITES})
+PHYSICS = {
+    **{f"{p}_mean_{s}": SITE_MEANS[f"{p}_mean_{s}"] for s in SITES for p in ("VE", "AW", "EN", "CR")},
+    **{f"{q}_{s}": Feature(s, q) for s in SITES for q in ("donated", "mass_disorder", "size_disorder")},
+    "electron_excess": Feature("electrons", "electron count"),
+    "electron_distance": Feature("electrons", "electron count"),
+}
+FEATURES = TEMPERATURE | HOST_AND_DOPANT | CONCENTRATIONS | SITE_MEANS | PHYSICS
+
+
+def feature_matrix(
+    compositions: Sequence[Composition], temperatures: ArrayLike, elements: pd.DataFrame, names: Sequence[str]
+) -> pd.DataFrame:
+    """The named features of each composition at its temperature in kelvin."""
+    if not HOST_AND_DOPANT.keys().isdisjoint(names):
+        _require_paper_form(compositions)
+    columns = temperature_features(np.broadcast_to(temperatures, len(compositions)))
+    columns |= electron_features([composition.electrons for composition in compositions])
+    for index, name in enumerate(SITES):
+        row_of: dict[Site, int] = {}
+        rows = [row_of.setdefault(composition.sites[index], len(row_of)) for composition in compositions]
+        table = site_features(name, list(row_of), elements)
+        columns |= {feature: table[feature][np.array(rows, int)] for feature in table.keys() & set(names)}
+    return pd.DataFrame({name: columns[name] for name in names})
+
+
+def temperature_features(kelvin: ArrayLike) -> Columns:
+    return _single_precision({"T": np.asarray(kelvin, float) / 1000})
+
+
+def electron_features(count: ArrayLike) -> Columns:
+    """Electrons beyond the semiconductor's 18: their sign is the carrier type."""
+    excess = np.asarray(count, float) - 18
+    return _single_precision({"electron_excess": _cube_root(excess), "electron_distance": np.abs(excess)})
+
+
+def site_features(name: str, sites: Sequence[Site], elements: pd.DataFrame) -> Columns:
+    """Every feature of site `name`, for each of `sites`."""
+    width = max([2, *(len(site.elements) for site in sites)])
+    symbols = [site.elements + (site.host,) * (width - len(site.elements)) for site in sites]
+    padded = [site.amounts + (0.0,) * (width - len(site.elements)) for site in sites]
+    amounts = np.array(padded).reshape(-1, width).T  # (element on the site, site state)
+    rows = elements.index.get_indexer(np.ravel(symbols)).reshape(-1, width).T
+    shares = amounts / amounts.sum(axis=0)
+
+    columns = {f"x_{name}'": amounts[1]}
+    for symbol in PROPERTIES:
+        values = elements[symbol].to_numpy()[rows]
+        columns[f"{symbol}_{name}"], columns[f"{symbol}_{name}'"] = values[:2]
+        columns[f"{symbol}_mean_{name}"] = (shares * values).sum(axis=0)
+    for quantity, symbol in (("mass_disorder", "AW"), ("size_disorder", "CR")):
+        deviations = elements[symbol].to_numpy()[rows] - columns[f"{symbol}_mean_{name}"]
+        columns[f"{quantity}_{name}"] = np.sqrt((shares * deviations**2).sum(axis=0))
+    valences = elements.index.map(VALENCE).to_numpy(float)[rows]
+    columns[f"donated_{name}"] = _donated(amounts, valences)
+    return _single_precision(columns)
+
+
+def _donated(amounts: Floats, valences: Floats) -> Floats:
+    """Electrons that dopants, vacancies and excess atoms add to the host's, as a cube root.
+
+    Near one half, either element may be called the host. A steep weighting blends those readings,
+    so that nothing jumps where they swap.
+    """
+    hostness = amounts**8 / (amounts**8).sum(axis=0)
+    electrons = (amounts * valences).sum(axis=0)
+    return (hostness * _cube_root(electrons - valences)).sum(axis=0)
+
+
+def _cube_root(electrons: Floats) -> Floats:
+    """A signed cube root that is linear below 0.003 electrons, so that a trace changes little."""
+    return np.round(electrons, 9) / np.cbrt(electrons**2 + 0.003**2)
+
+
+def _single_precision(columns: Columns) -> Columns:
+    return {name: values.astype(np.float32).astype(float) for name, values in columns.items()}
+
+
+def _require_paper_form(compositions: Sequence[Composition]) -> None:
+    for composition in compositions:
+        if not composition.fits_paper:
+            raise FormulaError(
+                composition.formula,
+                "needs the default environment: the paper's features allow one dopant on each full site",
+            )

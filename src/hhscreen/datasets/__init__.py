@@ -1,0 +1,1 @@
+"""Kedro datasets. Every save is atomic."""

@@ -1,0 +1,1 @@
+"""Every fold model with its weight and calibration, as one stored object."""

@@ -1,0 +1,104 @@
+"""The ensemble, and its predictions with intervals and support."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from hhscreen.chemistry.composition import Composition, parse_all
+from hhscreen.chemistry.features import Floats, feature_matrix
+from hhscreen.forms import Form
+from hhscreen.runtime.errors import InputError
+from hhscreen.validation.calibration import Calibration
+from hhscreen.validation.support import Evidence
+
+MAX_KELVIN = 3000
+CHUNK_ROWS = 8192  # keeps the models' intermediate arrays small
+
+
+@dataclass(frozen=True, eq=False)
+class FoldModel:
+    """One technique trained on one outer fold."""
+
+    technique: str
+    fold: int
+    features: list[str]  # the columns of the form's input, in order
+    form: Form
+    weight: float = 1.0  # among the folds of its technique; these sum to 1
+
+
+@dataclass(frozen=True)
+class Provenance:
+    """What the ensemble was trained on, and how well it did on held-out rows."""
+
+    environment: str
+    synthetic: bool
+    target_temperature: float  # at which the weights were fixed
+    rows: int
+    data_fingerprint: str  # of all the training rows
+    lab_fingerprint: str  # of the lab's own rows among them
+    parameters_fingerprint: str
+    accuracy: dict[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, eq=False)
+class Ensemble:
+    """zT = Σ technique weight × Σ fold weight × fold model: Equations 5 and 6 of the paper."""
+
+    models: list[FoldModel]
+    weights: dict[str, float]  # by technique; these sum to 1
+    elements: pd.DataFrame
+    evidence: Evidence
+    calibration: Calibration
+    provenance: Provenance
+    origin: str = "memory"  # where it was loaded from, for messages
+
+    @property
+    def features(self) -> list[str]:
+        return list(dict.fromkeys(name for model in self.models for name in model.features))
+
+    def predict(
+        self, formulas: str | Iterable[str | Composition], temperature: ArrayLike | None = None
+    ) -> pd.DataFrame:
+        """One row for each formula at each temperature in kelvin, by default the target temperature."""
+        compositions = parse_all([formulas] if isinstance(formulas, str) else formulas)
+        kelvin = np.ravel(self.provenance.target_temperature if temperature is None else temperature)
+        return self.predict_rows(
+            [c for c in compositions for _ in kelvin], np.tile(kelvin, len(compositions))
+        )
+
+    def predict_rows(self, compositions: Sequence[Composition], temperatures: ArrayLike) -> pd.DataFrame:
+        """Each composition at its own temperature. A negative prediction is shown as zero."""
+        kelvin = np.broadcast_to(np.asarray(temperatures, float), len(compositions))
+        scores = {name: np.maximum(zT, 0) for name, zT in self.scores(compositions, kelvin).items()}
+        zT = scores.pop("ensemble")
+        known = {c: (self.evidence.support(c), self.evidence.flags(c)) for c in set(compositions)}
+        support = [known[composition][0] for composition in compositions]
+        low, high = self.calibration.interval(zT, support)
+        label = ["synthetic data"] if self.provenance.synthetic else []
+        flags = [
+            "; ".join(label + known[composition][1] + self.evidence.temperature_flags(t))
+            for composition, t in zip(compositions, kelvin, strict=True)
+        ]
+        formulas = [composition.formula for composition in compositions]
+        return pd.DataFrame(
+            {"formula": formulas, "temperature_K": kelvin, "zT": zT, "zT_low": low, "zT_high": high}
+            | {"support": support, **scores, "flags": flags}
+        )
+
+    def scores(self, compositions: Sequence[Composition], temperatures: ArrayLike) -> dict[str, Floats]:
+        """The unclipped zT of each technique and of the `ensemble`: what the screen ranks by."""
+        kelvin = np.asarray(temperatures, float)
+        if not np.all((kelvin > 0) & (kelvin <= MAX_KELVIN)):
+            raise InputError(f"A temperature must be in kelvin, above 0 and at most {MAX_KELVIN}.")
+        features = feature_matrix(compositions, kelvin, self.elements, self.features)
+        scores = {technique: np.zeros(len(features)) for technique in self.weights}
+        for model in self.models:
+            X = features[model.features].to_numpy()
+            for start in range(0, len(X), CHUNK_ROWS):
+                rows = slice(start, start + CHUNK_ROWS)
+                scores[model.technique][rows] += model.weight * model.form.predict(X[rows])
+        return scores | {"ensemble": np.sum([self.weights[name] * zT for name, zT in scores.items()], axis=0)}

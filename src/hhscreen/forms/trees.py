@@ -1,0 +1,64 @@
+"""A sum of decision trees: random forests, extra trees and boosted trees alike."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numba import njit
+from numpy.typing import NDArray
+
+from hhscreen.chemistry.features import Floats
+
+LEAF = -1
+
+
+@dataclass(frozen=True, eq=False)
+class Trees:
+    """`offset` plus one leaf of each tree. The nodes of all trees share these arrays.
+
+    A row goes left when its feature, in single precision, is at most the node's `value`.
+    At a leaf, `feature` is LEAF and `value` is the tree's contribution. Children follow their parent.
+    """
+
+    roots: NDArray[np.int32]
+    feature: NDArray[np.int16]
+    value: NDArray[np.float32]
+    left: NDArray[np.int32]
+    right: NDArray[np.int32]
+    offset: float
+
+    def __post_init__(self) -> None:
+        # The kernels index without bounds checks, so a damaged file must fail here.
+        size, splits = len(self.feature), np.flatnonzero(self.feature != LEAF)
+        if not (
+            len(self.value) == len(self.left) == len(self.right) == size
+            and np.all(self.feature >= LEAF)
+            and np.all((self.roots >= 0) & (self.roots < size))
+            and all(np.all((c[splits] > splits) & (c[splits] < size)) for c in (self.left, self.right))
+        ):
+            raise ValueError("the node arrays do not describe trees")
+
+    def predict(self, X: Floats) -> Floats:
+        if X.shape[1] <= self.feature.max():
+            raise ValueError(f"the trees read column {self.feature.max()}, but X has {X.shape[1]}")
+        rows = np.ascontiguousarray(X, dtype=np.float32)
+        return self.offset + _sum_leaves(rows, self.roots, self.feature, self.value, self.left, self.right)
+
+
+@njit(cache=True, nogil=True)
+def _sum_leaves(
+    rows: np.ndarray,
+    roots: np.ndarray,
+    feature: np.ndarray,
+    value: np.ndarray,
+    left: np.ndarray,
+    right: np.ndarray,
+) -> np.ndarray:
+    """One tree at a time, so that its nodes stay in cache."""
+    sums = np.zeros(len(rows))
+    for root in roots:
+        for row in range(len(rows)):
+            node = root
+            while feature[node] != LEAF:
+                node = left[node] if rows[row, feature[node]] <= value[node] else right[node]
+            sums[row] += value[node]
+    return sums

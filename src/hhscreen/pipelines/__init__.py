@@ -1,0 +1,1 @@
+"""Kedro nodes and pipelines: thin wiring over the library."""

@@ -1,0 +1,1 @@
+"""What every layer needs: errors, validated settings, safe files, progress and parallel jobs."""

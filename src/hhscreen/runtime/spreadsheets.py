@@ -1,0 +1,14 @@
+"""Tables that a spreadsheet opens without running their text."""
+
+import pandas as pd
+
+
+def inert(table: pd.DataFrame) -> pd.DataFrame:
+    """The table with an apostrophe before any text that a spreadsheet would take for a formula."""
+
+    def quote(cell: object) -> object:
+        is_active = isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@"))
+        return f"'{cell}" if is_active else cell
+
+    text = table.select_dtypes(include=["object", "string", "category"])
+    return table.assign(**{name: text[name].map(quote) for name in text})

@@ -1,0 +1,1 @@
+"""Splitters, metrics, support and calibration."""
