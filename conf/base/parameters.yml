@@ -2,6 +2,7 @@ environment: default
 synthetic: false          # true labels every output as made from synthetic data
 budget: standard          # quick, standard, or full: the paper's exhaustive searches
 seed: 0
+feature_set: physics      # physics, or paper: the paper's 118 features
 target_temperature: 673   # kelvin; errors and ensemble weights are taken here
 
 compute:

@@ -1,1 +1,2 @@
 environment: paper
+feature_set: paper

@@ -5,7 +5,7 @@ Values are rounded to single precision, in which tree libraries compare them.
 """
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -47,6 +47,19 @@ PHYSICS = {
     "electron_distance": Feature("electrons", "electron count"),
 }
 FEATURES = TEMPERATURE | HOST_AND_DOPANT | CONCENTRATIONS | SITE_MEANS | PHYSICS
+
+
+FeatureSet = Literal["paper", "physics"]
+# What every model gets, and what k-best chooses from.
+ALWAYS_IN = {"paper": [*TEMPERATURE, *CONCENTRATIONS], "physics": [*TEMPERATURE, *PHYSICS]}
+ELEMENTAL = {"paper": [*HOST_AND_DOPANT], "physics": [name for name in SITE_MEANS if name not in PHYSICS]}
+
+
+def study_features(
+    compositions: Sequence[Composition], temperatures: ArrayLike, elements: pd.DataFrame, kind: FeatureSet
+) -> pd.DataFrame:
+    """All the features of one set."""
+    return feature_matrix(compositions, temperatures, elements, ALWAYS_IN[kind] + ELEMENTAL[kind])
 
 
 def feature_matrix(

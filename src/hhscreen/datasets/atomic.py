@@ -4,21 +4,20 @@ from pathlib import Path, PurePosixPath
 from typing import Any
 
 import pandas as pd
-from kedro.io import AbstractVersionedDataset
 from kedro_datasets import json, pandas, plotly, text
 
 from hhscreen.runtime.files import RELEASED, atomic_path
 from hhscreen.runtime.spreadsheets import inert
 
 
-class Atomic(AbstractVersionedDataset):
+class Atomic:
     """Has the dataset class after it write to a draft, which then takes the version's place."""
 
     _draft: Path
 
     def save(self, data: Any) -> None:
-        with atomic_path(Path(super()._get_save_path())) as self._draft:
-            super().save.__wrapped__(self, self._prepare(data))  # type: ignore[attr-defined]
+        with atomic_path(Path(super()._get_save_path())) as self._draft:  # type: ignore[misc]
+            super().save.__wrapped__(self, self._prepare(data))  # type: ignore[misc]
 
     def _prepare(self, data: Any) -> Any:
         return data

@@ -2,6 +2,7 @@
 
 from pydantic import Field, NonNegativeInt
 
+from hhscreen.chemistry.features import FeatureSet
 from hhscreen.runtime.jobs import Compute
 from hhscreen.runtime.settings import Budget, Settings
 
@@ -13,3 +14,4 @@ class Parameters(Settings):
     seed: NonNegativeInt
     target_temperature: float = Field(ge=250, le=1500)
     compute: Compute
+    feature_set: FeatureSet
