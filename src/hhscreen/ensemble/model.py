@@ -28,6 +28,17 @@ class FoldModel:
     features: list[str]  # the columns of the form's input, in order
     form: Form
     weight: float = 1.0  # among the folds of its technique; these sum to 1
+    temperature_power: float = 0.0  # the form predicts zT / (T / 1000 K) ** this
+
+    def scale(self, kelvin: ArrayLike) -> Floats:
+        """What turns the form's output into zT at these temperatures."""
+        return (np.asarray(kelvin, float) / 1000) ** self.temperature_power
+
+    def predict(self, features: pd.DataFrame, kelvin: ArrayLike) -> Floats:
+        """zT for each row of a table that holds this model's features."""
+        X = features[self.features].to_numpy()
+        chunks = np.split(X, range(CHUNK_ROWS, len(X), CHUNK_ROWS))
+        return self.scale(kelvin) * np.concatenate([self.form.predict(chunk) for chunk in chunks])
 
 
 @dataclass(frozen=True)
@@ -97,8 +108,5 @@ class Ensemble:
         features = feature_matrix(compositions, kelvin, self.elements, self.features)
         scores = {technique: np.zeros(len(features)) for technique in self.weights}
         for model in self.models:
-            X = features[model.features].to_numpy()
-            for start in range(0, len(X), CHUNK_ROWS):
-                rows = slice(start, start + CHUNK_ROWS)
-                scores[model.technique][rows] += model.weight * model.form.predict(X[rows])
+            scores[model.technique] += model.weight * model.predict(features, kelvin)
         return scores | {"ensemble": np.sum([self.weights[name] * zT for name, zT in scores.items()], axis=0)}
