@@ -75,6 +75,7 @@ def _element_amounts(text: str) -> Amounts:
     plain = re.sub(r"(?<=\d),(?=\d)", ".", plain)
     if not plain:
         raise FormulaError(text, "is empty; give a formula such as Nb0.8Ti0.2FeSb")
+    plain = _restore_case(plain)
     for pattern, cause in _FAULTS:
         if pattern.search(plain):
             raise FormulaError(text, cause)
@@ -95,6 +96,20 @@ def _element_amounts(text: str) -> Amounts:
         if not isfinite(amount):
             raise FormulaError(text, f"has no finite amount of {element}")
     return amounts
+
+
+def _restore_case(text: str) -> str:
+    """NBFESB or nbfesb as NbFeSb, if each run of letters spells site elements in one way only."""
+
+    def spellings(letters: str) -> list[str]:
+        heads = {letters[:size].capitalize() for size in (1, 2)} & VALENCE.keys()
+        return [head + rest for head in heads for rest in spellings(letters[len(head) :])[:2]] if letters else [""]
+
+    def restore(run: re.Match) -> str:
+        options = spellings(run[0]) if len(run[0]) <= 20 else []
+        return options[0] if len(options) == 1 else run[0]
+
+    return re.sub("[A-Za-z]+", restore, text) if text.isupper() or text.islower() else text
 
 
 def _is_two_formulas(words: list[str]) -> bool:

@@ -1,0 +1,53 @@
+"""Distances above the convex hull, in eV/atom, for 1:1:1 hosts."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+import pandas as pd
+
+from hhscreen.chemistry.composition import Composition
+from hhscreen.chemistry.formula import FormulaError
+
+HALF_HEUSLER, OTHER_STRUCTURE, UNVERIFIED = "half-Heusler", "other structure", "structure unverified"
+
+
+def host_of(formula: str) -> str | None:
+    """The canonical name of a 1:1:1 compound with one element for each site, else None."""
+    try:
+        composition = Composition.parse(formula)
+    except FormulaError:
+        return None
+    return composition.host if composition.formula == composition.host else None
+
+
+def distance_above_hull(
+    elements: Sequence[str], energy: float, phases: Sequence[tuple[Mapping[str, float], float]]
+) -> float:
+    """How far a 1:1:1 compound lies above the cheapest mix of `phases` and pure elements.
+
+    A phase is its atomic fractions and its formation energy per atom.
+    """
+    from scipy.optimize import linprog
+
+    fractions = np.array([[phase.get(element, 0) for element in elements] for phase, _ in phases])
+    energies = [0, 0, 0, *(formation for _, formation in phases)]
+    mix = linprog(energies, A_eq=np.vstack([np.eye(3), fractions.reshape(-1, 3)]).T, b_eq=[1 / 3] * 3)
+    return max(0.0, energy - mix.fun)
+
+
+def join_structures(snapshot: pd.DataFrame, known: pd.DataFrame) -> pd.DataFrame:
+    """The snapshot with each host's known structure. OQMD takes the smaller of the two tables' values."""
+    hosts = pd.concat([snapshot, known]).reindex(columns=["host", "oqmd", "mp", "structure"])
+    joined = hosts.groupby("host", as_index=False).agg({"oqmd": "min", "mp": "min", "structure": "first"})
+    return joined.assign(structure=joined["structure"].astype(object).fillna(UNVERIFIED))
+
+
+def by_host(hull: pd.DataFrame, own: pd.DataFrame) -> pd.DataFrame:
+    """Indexed by host, with `hull_distance` the smaller of the databases' values.
+
+    The user's `own` value replaces both databases' for the hosts that it lists.
+    """
+    table = join_structures(hull, own[["host"]]).set_index("host")
+    mine = own.groupby("host")["own"].min().astype(float)
+    table.loc[mine.index, "oqmd"] = table.loc[mine.index, "mp"] = mine
+    return table.assign(hull_distance=table[["oqmd", "mp"]].min(axis=1))

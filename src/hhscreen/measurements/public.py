@@ -1,0 +1,64 @@
+"""The public files as plain tables."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+import pandas as pd
+
+from hhscreen.chemistry.hull import HALF_HEUSLER, OTHER_STRUCTURE, host_of
+
+
+def read_points(paths: Mapping[str, Path]) -> pd.DataFrame:
+    """Every digitised zT point of every material class, under the label that its source gives it."""
+    points = pd.concat([_system(paths["system"]), _starrydata(paths)], ignore_index=True)
+    return points.assign(digitised=True)
+
+
+def read_structures(path: Path) -> pd.DataFrame:
+    """Lee et al.'s table: each host's known structure, and its OQMD hull distance as a half-Heusler."""
+    table = pd.read_csv(path)
+    is_half_heusler = table["Experimental Structure"].str.startswith("Half Heusler")
+    structures = pd.DataFrame(
+        {
+            "host": table["Composition"].map(host_of),
+            "oqmd": table.filter(like="Ehull").min(axis=1).clip(lower=0),
+            "structure": is_half_heusler.map({True: HALF_HEUSLER, False: OTHER_STRUCTURE}),
+        }
+    )
+    return structures.groupby("host", as_index=False).min()  # a half-Heusler report outranks another
+
+
+def _starrydata(paths: Mapping[str, Path]) -> pd.DataFrame:
+    """The 2019 curves, with the corrected labels of 2025 and the DOIs of 2025 or 2021."""
+    curves = pd.read_csv(paths["starrydata"])
+    new = pd.read_excel(paths["labels_2025"]).set_index("sample_id")
+    old = pd.read_excel(paths["labels_2021"]).drop_duplicates("sampleid").set_index("sampleid")
+    ids = curves["sampleid"]
+    year = pd.to_numeric(new["published"].astype(str).str.extract(r"(\d{4})")[0])
+    return pd.DataFrame(
+        {
+            "label": ids.map(new["composition"]).fillna(curves["composition"]).fillna("").astype(str),
+            "temperature_K": curves["Temperature"].astype(float),
+            "zT": curves["ZT"],
+            "sample": "Starrydata " + ids.astype(str),
+            "doi": ids.map(new["DOI"]).fillna(ids.map(old["DOI"])).fillna(""),
+            "year": ids.map(year).fillna(ids.map(old["year"])),
+            "source": "Starrydata",
+        }
+    )
+
+
+def _system(path: Path) -> pd.DataFrame:
+    table = pd.read_excel(path)
+    curve = table.groupby(["Source Paper", "Pretty Formula"], sort=False, dropna=False).ngroup()
+    return pd.DataFrame(
+        {
+            "label": table["Pretty Formula"].astype(str),
+            "temperature_K": table["Temperature (K)"],
+            "zT": table["zT"],
+            "sample": "sysTEm " + curve.astype(str),
+            "doi": table["Source Paper"].fillna(""),
+            "year": table["Year"].astype(float),
+            "source": "sysTEm",
+        }
+    )
