@@ -5,6 +5,7 @@ Values are rounded to single precision, in which tree libraries compare them.
 """
 
 from collections.abc import Sequence
+from itertools import permutations
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -14,7 +15,7 @@ from numpy.typing import ArrayLike, NDArray
 from hhscreen.chemistry.composition import Composition, Site
 from hhscreen.chemistry.elements import PROPERTIES
 from hhscreen.chemistry.formula import FormulaError
-from hhscreen.chemistry.sites import SITES, VALENCE
+from hhscreen.chemistry.sites import SITE_ELEMENTS, SITES, VALENCE
 
 Floats = NDArray[np.float64]
 Columns = dict[str, Floats]
@@ -46,7 +47,11 @@ PHYSICS = {
     "electron_excess": Feature("electrons", "electron count"),
     "electron_distance": Feature("electrons", "electron count"),
 }
+# Trees read the electron count in steps, so that the screen can sum them for every step at once.
+STEPPED = {name: f"{name}_step" for name in ("electron_excess", "electron_distance")}
+STEPS_PER_UNIT = 8
 FEATURES = TEMPERATURE | HOST_AND_DOPANT | CONCENTRATIONS | SITE_MEANS | PHYSICS
+FEATURES |= {stepped: PHYSICS[name] for name, stepped in STEPPED.items()}
 
 
 FeatureSet = Literal["paper", "physics"]
@@ -59,7 +64,21 @@ def study_features(
     compositions: Sequence[Composition], temperatures: ArrayLike, elements: pd.DataFrame, kind: FeatureSet
 ) -> pd.DataFrame:
     """All the features of one set."""
-    return feature_matrix(compositions, temperatures, elements, ALWAYS_IN[kind] + ELEMENTAL[kind])
+    stepped = [STEPPED[name] for name in ALWAYS_IN[kind] if name in STEPPED]
+    return feature_matrix(compositions, temperatures, elements, ALWAYS_IN[kind] + ELEMENTAL[kind] + stepped)
+
+
+def feature_ranges(elements: pd.DataFrame) -> pd.DataFrame:
+    """The rows `low` and `high` of every feature, over all that can be screened.
+
+    That is any site elements with one dopant a site, 300 to 1200 K, and 17 to 19 electrons.
+    """
+    columns = temperature_features([300, 1200]) | electron_features([17, 18, 19])
+    for name in SITES:
+        pairs = permutations(SITE_ELEMENTS[name], 2)
+        sites = [Site.doped(*pair, x) for pair in pairs for x in (0, 0.3, 0.35, 0.4, 0.45, 0.5)]
+        columns |= site_features(name, sites, elements)
+    return pd.DataFrame({name: [v.min(), v.max()] for name, v in columns.items()}, index=["low", "high"])
 
 
 def feature_matrix(
@@ -82,10 +101,16 @@ def temperature_features(kelvin: ArrayLike) -> Columns:
     return _single_precision({"T": np.asarray(kelvin, float) / 1000})
 
 
+def temperature_scale(kelvin: ArrayLike, power: float) -> Floats:
+    return (np.asarray(kelvin, float) / 1000) ** power
+
+
 def electron_features(count: ArrayLike) -> Columns:
     """Electrons beyond the semiconductor's 18: their sign is the carrier type."""
     excess = np.asarray(count, float) - 18
-    return _single_precision({"electron_excess": _cube_root(excess), "electron_distance": np.abs(excess)})
+    step = np.round(_cube_root(excess) * STEPS_PER_UNIT) / STEPS_PER_UNIT
+    smooth = {"electron_excess": _cube_root(excess), "electron_distance": np.abs(excess)}
+    return _single_precision(smooth | {"electron_excess_step": step, "electron_distance_step": np.abs(step)})
 
 
 def site_features(name: str, sites: Sequence[Site], elements: pd.DataFrame) -> Columns:

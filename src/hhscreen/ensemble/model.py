@@ -9,7 +9,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from hhscreen.chemistry.composition import Composition, parse_all
-from hhscreen.chemistry.features import Floats, feature_matrix
+from hhscreen.chemistry.features import Floats, feature_matrix, temperature_scale
 from hhscreen.forms import Form
 from hhscreen.runtime.errors import InputError
 from hhscreen.validation.calibration import Calibration
@@ -32,7 +32,7 @@ class FoldModel:
 
     def scale(self, kelvin: ArrayLike) -> Floats:
         """What turns the form's output into zT at these temperatures."""
-        return (np.asarray(kelvin, float) / 1000) ** self.temperature_power
+        return temperature_scale(kelvin, self.temperature_power)
 
     def predict(self, features: pd.DataFrame, kelvin: ArrayLike) -> Floats:
         """zT for each row of a table that holds this model's features."""

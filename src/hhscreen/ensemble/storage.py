@@ -12,6 +12,7 @@ import pandas as pd
 
 from hhscreen.ensemble.model import Ensemble, FoldModel, Provenance
 from hhscreen.forms.curves import Curves
+from hhscreen.forms.expression import Expression
 from hhscreen.forms.network import Network
 from hhscreen.forms.trees import Trees
 from hhscreen.runtime.errors import InputError
@@ -25,7 +26,7 @@ _TRAINED = "data/06_models/ensemble.npz/*/ensemble.npz"  # versions are timestam
 # The only classes that a file can name.
 _CLASSES = {
     cls.__name__: cls
-    for cls in (Ensemble, FoldModel, Provenance, Evidence, Calibration, Trees, Network, Curves)
+    for cls in (Ensemble, FoldModel, Provenance, Evidence, Calibration, Trees, Network, Curves, Expression)
 }
 _DAMAGE = (BadZipFile, zlib.error, EOFError, LookupError, TypeError, ValueError, NotImplementedError)
 

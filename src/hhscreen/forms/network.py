@@ -1,4 +1,4 @@
-"""A dense network with ReLU hidden layers and one linear output."""
+"""A dense network with one hidden layer of ReLU units."""
 
 from dataclasses import dataclass
 
@@ -9,13 +9,12 @@ from hhscreen.chemistry.features import Floats
 
 @dataclass(frozen=True, eq=False)
 class Network:
-    """Layer i maps h to h @ weights[i] + biases[i]. Input and target scaling are folded in."""
+    """`offset` + relu(X @ weights + biases) @ output. Input and target scaling are folded in."""
 
-    weights: tuple[Floats, ...]
-    biases: tuple[Floats, ...]
+    weights: Floats
+    biases: Floats
+    output: Floats
+    offset: float
 
     def predict(self, X: Floats) -> Floats:
-        hidden = X
-        for weight, bias in zip(self.weights[:-1], self.biases[:-1], strict=True):
-            hidden = np.maximum(hidden @ weight + bias, 0)
-        return (hidden @ self.weights[-1] + self.biases[-1])[:, 0]
+        return self.offset + np.maximum(X @ self.weights + self.biases, 0) @ self.output

@@ -1,6 +1,8 @@
 """A sum of decision trees: random forests, extra trees and boosted trees alike."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple, Self
 
 import numpy as np
 from numba import njit
@@ -9,6 +11,16 @@ from numpy.typing import NDArray
 from hhscreen.chemistry.features import Floats
 
 LEAF = -1
+
+
+class Nodes(NamedTuple):
+    """One tree as the libraries hold it. A node with a negative `left` is a leaf."""
+
+    feature: np.ndarray
+    threshold: np.ndarray
+    leaf: np.ndarray
+    left: np.ndarray
+    right: np.ndarray
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,6 +37,20 @@ class Trees:
     left: NDArray[np.int32]
     right: NDArray[np.int32]
     offset: float
+
+    @classmethod
+    def join(cls, trees: Sequence[Nodes], offset: float) -> Self:
+        sizes = [len(tree.left) for tree in trees]
+        roots = np.cumsum([0, *sizes[:-1]], dtype=np.int32)
+        nodes = Nodes(*map(np.concatenate, zip(*trees, strict=True)))
+        is_leaf = nodes.left < 0
+        feature = np.where(is_leaf, LEAF, nodes.feature).astype(np.int16)
+        value = np.where(is_leaf, nodes.leaf, nodes.threshold).astype(np.float32)
+        left, right = (
+            np.where(is_leaf, 0, child + roots.repeat(sizes)).astype(np.int32)
+            for child in (nodes.left, nodes.right)
+        )
+        return cls(roots, feature, value, left, right, offset)
 
     def __post_init__(self) -> None:
         # The kernels index without bounds checks, so a damaged file must fail here.

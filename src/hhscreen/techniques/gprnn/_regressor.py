@@ -77,8 +77,11 @@ class GPRNNRegressor(RegressorMixin, BaseEstimator):
         self.group_noise = group_noise
         self.random_state = random_state
 
-    def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
-        """Solve (K + noise·I)c = y − mean. Rows with equal `groups`, such as one sample's, share an error."""
+    def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None, variances: ArrayLike = 1) -> Self:
+        """Solve (K + noise·I)c = y − mean.
+
+        Rows with equal `groups`, such as one sample's, share an error. `variances` scale each row's noise.
+        """
         self._validate_params()
         rows, target = validate_data(self, X, y, y_numeric=True, dtype=float)
         if len(rows) > MAX_ROWS:
@@ -89,7 +92,7 @@ class GPRNNRegressor(RegressorMixin, BaseEstimator):
         self._kernel = UnitKernel(self.length_scale)
         self._place_neurons(rows)
         self._rows, self.intercept_ = rows.copy(), float(np.mean(target))
-        self._cholesky = self._factorise(groups)
+        self._cholesky = self._factorise(groups, variances)
         dual = cho_solve((self._cholesky, True), target - self.intercept_, check_finite=False)
         self._signal_variance = float(dual @ (target - self.intercept_)) / len(rows)
         amplitudes = [dual @ self._kernel.lagrange(inputs.T) for _, inputs in self._inputs(rows)]
@@ -144,13 +147,13 @@ class GPRNNRegressor(RegressorMixin, BaseEstimator):
         low, high = np.array([(y.min(), y.max()) for y in (rows @ weight for weight in weights.T)]).T
         self.weights_, self.biases_ = weights * _inverse(high - low), -low * _inverse(high - low)
 
-    def _factorise(self, groups: ArrayLike | None) -> Floats:
+    def _factorise(self, groups: ArrayLike | None, variances: ArrayLike) -> Floats:
         size = len(self._rows)
         matrix = np.zeros((size, size), order="F")
         for _, inputs in self._inputs(self._rows):
             factor = self._kernel.factor(inputs)
             dsyrk(1 / len(self.biases_), factor.T, beta=1, c=matrix, trans=1, lower=1, overwrite_c=1)
-        matrix[np.diag_indices(size)] += self.noise
+        matrix[np.diag_indices(size)] += self.noise * np.asarray(variances)
         if groups is not None:
             labels = np.unique(groups, return_inverse=True)[1]
             matrix[labels[:, None] == labels] += self.group_noise

@@ -1,0 +1,1 @@
+"""Which features and hyperparameters each fold model gets. Only training rows are seen here."""

@@ -1,0 +1,180 @@
+"""The k-best search: hyperopt's TPE over r_min, k and the hyperparameters, on the pooled inner RMSE."""
+
+import json
+import logging
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+from joblib import cpu_count
+from pydantic import NonNegativeInt, PositiveInt
+
+from hhscreen.chemistry.features import ALWAYS_IN, temperature_scale
+from hhscreen.runtime.jobs import Compute, run_jobs
+from hhscreen.runtime.progress import duration
+from hhscreen.runtime.settings import Budget, Settings
+from hhscreen.selection.fitting import (
+    Choice,
+    Range,
+    Technique,
+    TechniqueSettings,
+    fit_without,
+)
+from hhscreen.selection.ranking import drop_redundant, pearson_ranking, site_correlations
+from hhscreen.validation.folds import Fold
+from hhscreen.validation.metrics import rmse
+
+QUICK_TRIALS = 2
+FINALISTS = 2
+RANDOM_TRIALS = 5  # before TPE has enough to model
+
+Trial = dict[str, Any]
+
+logger = logging.getLogger(__name__)
+
+
+class Selection(Settings):
+    signed_correlation: bool  # false counts anticorrelated properties as redundant too
+    k: Range
+    start_r_min: float
+    repeats: PositiveInt
+    full_trials: PositiveInt  # at each point of the full budget's grid
+
+    @property
+    def r_min_tenths(self) -> Range:
+        return Range(low=-10 if self.signed_correlation else 0, high=10, start=round(10 * self.start_r_min))
+
+
+class Job(NamedTuple):
+    fold: int
+    repeat: NonNegativeInt = 0
+    point: tuple[int, int] | None = None  # (r_min in tenths, k); none leaves them to the search
+
+
+@dataclass(frozen=True, eq=False)
+class Search:
+    name: str
+    technique: Technique
+    settings: TechniqueSettings
+    selection: Selection
+    budget: Budget
+    seed: int
+
+    def run(self, folds: list[Fold], compute: Compute) -> tuple[list[Choice], pd.DataFrame]:
+        """Each fold's choice, and every trial."""
+        by_number = {fold.number: fold for fold in folds}
+        jobs = [job for fold in folds for job in self._jobs(fold)]
+        self._log_cost(len(jobs), folds[0], compute)
+        results = run_jobs(partial(self._search, by_number), jobs, compute, f"{self.name} search")
+        trials = pd.DataFrame([trial for result in results for trial in result])
+        return [self._choose(fold, trials[trials["fold"] == fold.number]) for fold in folds], trials
+
+    def inner_rmse(self, fold: Fold, choice: Choice, seed: int) -> float:
+        masks, X = fold.inner_masks(), fold.rows[choice.features].to_numpy()
+        predicted = temperature_scale(fold.rows["temperature_K"], self.settings.temperature_power)
+        forms = fit_without(self.technique, self.settings, fold, choice, masks, seed)
+        for form, mask in zip(forms, masks, strict=True):
+            predicted[mask] *= form.predict(X[mask])
+        return rmse(fold.rows["zT"], predicted)
+
+    @property
+    def _trial_count(self) -> int:
+        counts = {"quick": QUICK_TRIALS, "standard": self.settings.trials, "full": self.selection.full_trials}
+        return counts[self.budget]
+
+    @property
+    def _reruns(self) -> range:
+        """The repeats that the best trials of one budgeted search get."""
+        return range(1, self.selection.repeats if self.budget == "standard" else 1)
+
+    def _filtered(self, fold: Fold) -> dict[int, list[str]]:
+        ranking, correlations = pearson_ranking(fold), site_correlations(fold.elements)
+        tenths, signed = self.selection.r_min_tenths, self.selection.signed_correlation
+        levels = range(int(tenths.low), int(tenths.high) + 1)
+        return {level: drop_redundant(ranking, correlations, level / 10, signed) for level in levels}
+
+    def _jobs(self, fold: Fold) -> list[Job]:
+        if self.budget != "full":
+            return [Job(fold.number)]
+        points: dict[tuple[str, ...], tuple[int, int]] = {}  # one search for each distinct set of features
+        for level, names in self._filtered(fold).items():
+            for k in range(int(self.selection.k.low), len(names) + 1):
+                points.setdefault(tuple(names[:k]), (level, k))
+        return [Job(fold.number, i, point) for point in points.values() for i in range(self.selection.repeats)]
+
+    def _log_cost(self, jobs: int, fold: Fold, compute: Compute) -> None:
+        fits = jobs * (self._trial_count + FINALISTS * len(self._reruns)) * len(fold.inner_masks())
+        seconds = fits * self.technique.seconds_per_fit * len(fold.rows) / 1000
+        cores = min(compute.workers or cpu_count(), jobs)
+        logger.info(
+            "%s search: %s fits, roughly %s on %d core(s)", self.name, f"{fits:,}", duration(seconds / cores), cores
+        )
+
+    def _search(self, folds: dict[int, Fold], job: Job) -> list[Trial]:
+        fold, trials = folds[job.fold], []
+        filtered, known = self._filtered(fold), {}
+
+        def evaluate(values: dict[str, Any], repeat: int = job.repeat) -> float:
+            level, k = job.point or (values["r_min"], values["k"])
+            kept = filtered[level][:k]
+            features = self.technique.columns(ALWAYS_IN[fold.feature_set] + kept)
+            tuned = {name: values[name] for name in self.settings.searched} | self.settings.fixed
+            trial = {"features": json.dumps(features), "hyperparameters": json.dumps(tuned), "repeat": repeat}
+            if (key := tuple(trial.values())) not in known:
+                known[key] = self.inner_rmse(fold, Choice(fold.number, "", features, tuned), self.seed + repeat)
+            position = {"fold": fold.number, "trial": len(trials), "r_min": level / 10, "k": len(kept)}
+            trials.append(position | {"rmse": known[key]} | trial)
+            return known[key]
+
+        space = {} if job.point else {"r_min": self.selection.r_min_tenths, "k": self.selection.k}
+        seed = [self.seed, job.fold, job.repeat]
+        tried = _minimise(evaluate, space | self.settings.searched, self._trial_count, seed)
+        for index in np.argsort([trial["rmse"] for trial in trials], kind="stable")[:FINALISTS]:
+            for repeat in self._reruns:
+                evaluate(tried[index], repeat)
+        return trials
+
+    def _choose(self, fold: Fold, trials: pd.DataFrame) -> Choice:
+        """The features with the lowest mean over all repeats, and their best hyperparameters."""
+        keys = ["features"] if self.budget == "full" else ["features", "hyperparameters"]
+        repeats = trials.groupby([*keys, "repeat"], as_index=False)["rmse"].min()
+        means = repeats.groupby(keys, as_index=False).agg(mean=("rmse", "mean"), count=("rmse", "size"))
+        winner = means[means["count"] == means["count"].max()].nsmallest(1, "mean")
+        best = trials.merge(winner, on=keys).nsmallest(1, "rmse").iloc[0]
+        return Choice(fold.number, fold.fingerprint, json.loads(best["features"]), json.loads(best["hyperparameters"]))
+
+
+def _minimise(objective: Any, space: dict[str, Range], count: int, seed: list[int]) -> list[dict[str, Any]]:
+    """Try the starting values, then what TPE proposes. Returns the values of each trial."""
+    from hyperopt import fmin, hp, tpe
+    from hyperopt.fmin import generate_trials_to_calculate
+
+    logging.getLogger("hyperopt").setLevel(logging.WARNING)
+    whole = {name for name, span in space.items() if isinstance(span.low + span.high, int)}
+    tried = []
+
+    def loss(values: dict[str, float]) -> float:
+        tried.append({k: round(v) if k in whole else float(f"{v:.4g}") for k, v in values.items()})
+        return objective(tried[-1])
+
+    def prior(name: str, span: Range) -> Any:
+        if span.log:
+            return hp.loguniform(name, np.log(span.low), np.log(span.high))
+        return hp.uniform(name, span.low, span.high)
+
+    start = {name: float(span.start) for name, span in space.items()}
+    if count == 1 or not space:
+        loss(start)
+    else:
+        fmin(
+            loss,
+            {name: prior(name, span) for name, span in space.items()},
+            partial(tpe.suggest, n_startup_jobs=RANDOM_TRIALS),
+            max_evals=count,
+            trials=generate_trials_to_calculate([start]),
+            rstate=np.random.default_rng(seed),
+            show_progressbar=False,
+        )
+    return tried

@@ -1,0 +1,65 @@
+"""Errors of held-out predictions. A table here has `formula`, `temperature_K`, `measured` and `zT`."""
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from hhscreen.chemistry.composition import parse_all
+
+MAPE_ABOVE = 0.2
+REACH = 50  # kelvin by which a measured curve may end short of the target temperature
+
+
+def rmse(measured: ArrayLike, predicted: ArrayLike) -> float:
+    errors = np.subtract(np.asarray(measured), np.asarray(predicted))
+    return float(np.sqrt(np.mean(errors**2))) if errors.size else float("nan")
+
+
+def measured_at(rows: pd.DataFrame, kelvin: float, column: str = "zT") -> pd.Series:
+    """Each composition's curve at `kelvin`: a quadratic fit, or a line through two temperatures.
+
+    It is NaN for a single temperature, and for a curve that ends more than 50 K short.
+    """
+
+    def fitted(offsets: np.ndarray, zT: np.ndarray) -> float:
+        distinct = len(np.unique(offsets))
+        if distinct < 2 or offsets.min() > REACH or offsets.max() < -REACH:
+            return float("nan")
+        return float(np.polyfit(offsets / 1000, zT, min(2, distinct - 1))[-1])
+
+    offsets, zT = rows["temperature_K"].to_numpy(float) - kelvin, rows[column].to_numpy()
+    curves = rows.groupby("formula").indices
+    return pd.Series({formula: fitted(offsets[i], zT[i]) for formula, i in curves.items()}, dtype=float)
+
+
+def target_pairs(rows: pd.DataFrame, kelvin: float) -> pd.DataFrame:
+    """By composition, the fitted `measured` zT and the prediction `at_target`."""
+    predicted = rows.groupby("formula")["at_target"].mean()
+    return pd.DataFrame({"measured": measured_at(rows, kelvin, "measured"), "zT": predicted})
+
+
+def is_doped(formulas: pd.Series) -> np.ndarray:
+    return np.array([c.formula != c.host for c in parse_all(formulas)], bool)
+
+
+def score(rows: pd.DataFrame, kelvin: float) -> dict[str, float]:
+    """RMSE, MaxAE, the partial MAPEs over doped rows, and the RMSE at the target temperature."""
+    error = (rows["zT"] - rows["measured"]).abs()
+    scores = {"rows": len(rows), "rmse": rmse(rows["measured"], rows["zT"]), "max_ae": error.max()}
+    doped = is_doped(rows["formula"]) & (rows["measured"] > 0)
+    for name, column in (("mape", "zT"), ("mape_on_measured", "measured")):
+        kept = doped & (rows[column] > MAPE_ABOVE)
+        scores |= {name: 100 * (error / rows["measured"])[kept].mean(), f"{name}_rows": kept.sum()}
+    pairs = target_pairs(rows, kelvin)
+    usable = pairs.dropna()
+    return scores | {
+        "rmse_at_target": rmse(usable["measured"], usable["zT"]),
+        "curves_at_target": len(usable),
+        "curves_skipped": len(pairs) - len(usable),
+    }
+
+
+def score_folds(rows: pd.DataFrame, kelvin: float) -> pd.DataFrame:
+    """`score` pooled, and for each fold."""
+    parts = {"pooled": rows} | {str(fold): part for fold, part in rows.groupby("fold")}
+    return pd.DataFrame([{"fold": name} | score(part, kelvin) for name, part in parts.items()])
