@@ -1,2 +1,38 @@
+# The paper's method. docs/paper.md lists every departure from it.
 environment: paper
 feature_set: paper
+
+splitting: {group: material, inner_folds: 10}
+
+selection:
+  signed_correlation: true
+  k: {low: 1, high: 28, start: 16}
+
+techniques:
+  random_forest: &as_published {trials: 12, temperature_power: 0, family_balance: 0, temperature_step: 0}
+  xgboost:
+    <<: *as_published
+    searched:
+      colsample_bynode: {high: 0.8, start: 0.3}
+  neural_network:
+    <<: *as_published
+    trials: 30
+    searched:
+      penalty: {low: 0.0001, start: 0.001}
+  gprnn: {enabled: false}
+  sisso:
+    <<: *as_published
+    fixed: {bounded: false}
+
+variable_selection:
+  always_offer: []
+  see_every_variable: false
+  effort:
+    standard: {dimension: 2, sis_size: 500, patience: 20}
+
+ensembling: {weights_from: test, weight_power: 1}
+
+screening: {by_support: false, dopant_margin: null}
+
+space:
+  stability: {rule: training_hosts}

@@ -1,8 +1,13 @@
 """Kedro's project settings."""
 
-from hhscreen.pipelines.hooks import CheckParameters
+import warnings
 
-HOOKS = (CheckParameters(),)
+from hhscreen.pipelines.hooks import CheckParameters, ReportProgress
+
+# Kedro calls an OmegaConf function that has been renamed. There is nothing for a user to do about it.
+warnings.filterwarnings("ignore", message=r"(?s).*register_new_resolver")
+
+HOOKS = (CheckParameters(), ReportProgress())
 DISABLE_HOOKS_FOR_PLUGINS = ("kedro-telemetry",)
 CONFIG_LOADER_ARGS = {
     "base_env": "base",

@@ -118,6 +118,15 @@ class Composition:
         """Whether every site is full and has one dopant at most."""
         return all(site.is_full and len(site.elements) <= 2 for site in self.sites)
 
+    @property
+    def amounts(self) -> dict[str, float]:
+        """Atoms of each element per formula unit."""
+        amounts: dict[str, float] = {}
+        for site in self.sites:
+            for element, amount in zip(site.elements, site.amounts, strict=True):
+                amounts[element] = amounts.get(element, 0) + amount
+        return amounts
+
     def dopants(self) -> Iterator[tuple[str, str, float]]:
         """The site, element and amount of every minority element."""
         for name, site in zip(SITES, self.sites, strict=True):

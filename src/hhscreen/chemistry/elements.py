@@ -42,13 +42,19 @@ def build_element_table() -> pd.DataFrame:
 
     A gap takes the median of the element's group in the periodic table (the lanthanides are one
     group), or of all site elements when the group has no value. `filled` names those cells.
+    Beside them stand, unscaled and with their gaps, the molar mass, price in USD/kg and supply risk from 1 to 10.
     """
     raw = _mendeleev_table()
     table = pd.DataFrame({symbol: raw[prop.column] for symbol, prop in PROPERTIES.items()}, dtype=float)
     filled = [" ".join(table.columns[gaps]) for gaps in table.isna().to_numpy()]
     groups = np.where(table.index.isin(LANTHANIDES), -1, raw["group_id"].fillna(0))
     table = table.fillna(table.groupby(groups).transform("median")).fillna(table.median())
-    return (table / table.abs().max()).assign(filled=filled).rename_axis("element")
+    trade = {
+        "mass": raw["atomic_weight"],
+        "price": raw["price_per_kg"],
+        "supply_risk": raw["relative_supply_risk"],
+    }
+    return (table / table.abs().max()).assign(filled=filled, **trade).rename_axis("element")
 
 
 def _mendeleev_table() -> pd.DataFrame:

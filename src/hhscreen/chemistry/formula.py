@@ -103,7 +103,11 @@ def _restore_case(text: str) -> str:
 
     def spellings(letters: str) -> list[str]:
         heads = {letters[:size].capitalize() for size in (1, 2)} & VALENCE.keys()
-        return [head + rest for head in heads for rest in spellings(letters[len(head) :])[:2]] if letters else [""]
+        return (
+            [head + rest for head in heads for rest in spellings(letters[len(head) :])[:2]]
+            if letters
+            else [""]
+        )
 
     def restore(run: re.Match) -> str:
         options = spellings(run[0]) if len(run[0]) <= 20 else []

@@ -7,20 +7,29 @@ import pandas as pd
 from kedro_datasets import json, pandas, plotly, text
 
 from hhscreen.runtime.files import RELEASED, atomic_path
-from hhscreen.runtime.spreadsheets import inert
+from hhscreen.runtime.spreadsheets import inert, spell_unknowns
 
 
 class Atomic:
-    """Has the dataset class after it write to a draft, which then takes the version's place."""
+    """Has a dataset write to a draft, which then takes the version's place.
+
+    From then on it loads that version, so that another run in the same folder cannot slip in its own.
+    """
 
     _draft: Path
+    _saved: str | None = None
 
     def save(self, data: Any) -> None:
-        with atomic_path(Path(super()._get_save_path())) as self._draft:  # type: ignore[misc]
-            super().save.__wrapped__(self, self._prepare(data))  # type: ignore[misc]
+        target = Path(super()._get_save_path())  # type: ignore[misc]
+        with atomic_path(target) as self._draft:
+            self._write(data)
+        self._saved = target.parent.name
 
-    def _prepare(self, data: Any) -> Any:
-        return data
+    def resolve_load_version(self) -> str | None:
+        return self._saved or super().resolve_load_version()  # type: ignore[misc]
+
+    def _write(self, data: Any) -> None:
+        super().save.__wrapped__(self, data)  # type: ignore[misc]
 
     def _get_save_path(self) -> PurePosixPath:
         return PurePosixPath(self._draft.as_posix())
@@ -46,8 +55,8 @@ class ParquetDataset(Atomic, pandas.ParquetDataset):
 class CSVDataset(Atomic, pandas.CSVDataset):
     """A table for people, safe to open in a spreadsheet."""
 
-    def _prepare(self, data: pd.DataFrame) -> pd.DataFrame:
-        return inert(data)
+    def _write(self, data: pd.DataFrame) -> None:
+        super()._write(inert(spell_unknowns(data)))
 
 
 class JSONDataset(Atomic, json.JSONDataset):
@@ -60,3 +69,10 @@ class PlotlyDataset(Atomic, plotly.JSONDataset):
 
 class TextDataset(Atomic, text.TextDataset):
     pass
+
+
+class ExcelDataset(Atomic, pandas.ExcelDataset):
+    """Named tables as the sheets of a workbook."""
+
+    def _write(self, data: dict[str, pd.DataFrame]) -> None:
+        super()._write({name: inert(spell_unknowns(table)) for name, table in data.items()})

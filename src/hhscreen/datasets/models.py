@@ -5,12 +5,12 @@ from typing import Any
 
 from kedro.io import AbstractVersionedDataset, Version
 
+from hhscreen.datasets.atomic import Atomic
 from hhscreen.ensemble import storage
 from hhscreen.ensemble.model import Ensemble
-from hhscreen.runtime.files import atomic_path
 
 
-class ModelsDataset(AbstractVersionedDataset):
+class ModelsDataset(Atomic, AbstractVersionedDataset):
     """Anything that `hhscreen.ensemble.storage` stores."""
 
     def __init__(self, *, filepath: str, version: Version | None = None, metadata: dict | None = None):
@@ -20,12 +20,11 @@ class ModelsDataset(AbstractVersionedDataset):
     def load(self) -> Any:
         return storage.read(Path(self._get_load_path()))
 
-    def save(self, data: Any) -> None:
-        with atomic_path(Path(self._get_save_path())) as draft:
-            storage.write(data, draft)
+    def _write(self, data: Any) -> None:
+        storage.write(data, self._draft)
 
     def _exists(self) -> bool:
-        return Path(self._get_load_path()).exists()
+        return bool(self.list_versions())
 
     def _describe(self) -> dict[str, Any]:
         return {"filepath": self._filepath, "version": self._version}

@@ -11,6 +11,8 @@ from numpy.typing import ArrayLike
 from hhscreen.chemistry.composition import Composition, parse_all
 from hhscreen.chemistry.features import Floats, feature_matrix, temperature_scale
 from hhscreen.forms import Form
+from hhscreen.forms.expression import Expression
+from hhscreen.forms.trees import Trees
 from hhscreen.runtime.errors import InputError
 from hhscreen.validation.calibration import Calibration
 from hhscreen.validation.support import Evidence
@@ -29,6 +31,14 @@ class FoldModel:
     form: Form
     weight: float = 1.0  # among the folds of its technique; these sum to 1
     temperature_power: float = 0.0  # the form predicts zT / (T / 1000 K) ** this
+    data: str = ""  # fingerprint of its training rows
+
+    @property
+    def used_features(self) -> list[str]:
+        """Those that can change the prediction."""
+        if isinstance(self.form, Trees):
+            return [name for column, name in enumerate(self.features) if column in self.form.feature]
+        return self.form.variables if isinstance(self.form, Expression) else self.features
 
     def scale(self, kelvin: ArrayLike) -> Floats:
         """What turns the form's output into zT at these temperatures."""
@@ -71,6 +81,11 @@ class Ensemble:
     def features(self) -> list[str]:
         return list(dict.fromkeys(name for model in self.models for name in model.features))
 
+    @property
+    def identity(self) -> str:
+        """Equal for ensembles trained on the same rows with the same parameters."""
+        return f"{self.provenance.data_fingerprint}-{self.provenance.parameters_fingerprint}"
+
     def predict(
         self, formulas: str | Iterable[str | Composition], temperature: ArrayLike | None = None
     ) -> pd.DataFrame:
@@ -84,15 +99,22 @@ class Ensemble:
     def predict_rows(self, compositions: Sequence[Composition], temperatures: ArrayLike) -> pd.DataFrame:
         """Each composition at its own temperature. A negative prediction is shown as zero."""
         kelvin = np.broadcast_to(np.asarray(temperatures, float), len(compositions))
-        scores = {name: np.maximum(zT, 0) for name, zT in self.scores(compositions, kelvin).items()}
+        features = self._features(compositions, kelvin)
+        scores = {name: np.maximum(zT, 0) for name, zT in self._scores(features, kelvin).items()}
         zT = scores.pop("ensemble")
         known = {c: (self.evidence.support(c), self.evidence.flags(c)) for c in set(compositions)}
         support = [known[composition][0] for composition in compositions]
         low, high = self.calibration.interval(zT, support)
         label = ["synthetic data"] if self.provenance.synthetic else []
+        beyond = np.zeros(len(features), bool)
+        for model in self.models:
+            if isinstance(model.form, Expression):
+                beyond |= model.form.outside_domain(features[model.features].to_numpy())
         flags = [
-            "; ".join(label + known[composition][1] + self.evidence.temperature_flags(t))
-            for composition, t in zip(compositions, kelvin, strict=True)
+            "; ".join(
+                [*label, *known[c][1], *self.evidence.temperature_flags(t), *["outside SISSO's domain"] * out]
+            )
+            for c, t, out in zip(compositions, kelvin.tolist(), beyond.tolist(), strict=True)
         ]
         formulas = [composition.formula for composition in compositions]
         return pd.DataFrame(
@@ -103,9 +125,14 @@ class Ensemble:
     def scores(self, compositions: Sequence[Composition], temperatures: ArrayLike) -> dict[str, Floats]:
         """The unclipped zT of each technique and of the `ensemble`: what the screen ranks by."""
         kelvin = np.asarray(temperatures, float)
+        return self._scores(self._features(compositions, kelvin), kelvin)
+
+    def _features(self, compositions: Sequence[Composition], kelvin: Floats) -> pd.DataFrame:
         if not np.all((kelvin > 0) & (kelvin <= MAX_KELVIN)):
             raise InputError(f"A temperature must be in kelvin, above 0 and at most {MAX_KELVIN}.")
-        features = feature_matrix(compositions, kelvin, self.elements, self.features)
+        return feature_matrix(compositions, kelvin, self.elements, self.features)
+
+    def _scores(self, features: pd.DataFrame, kelvin: Floats) -> dict[str, Floats]:
         scores = {technique: np.zeros(len(features)) for technique in self.weights}
         for model in self.models:
             scores[model.technique] += model.weight * model.predict(features, kelvin)

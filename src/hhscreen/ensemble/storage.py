@@ -1,6 +1,7 @@
 """The stored ensemble: a zip of NumPy arrays and one JSON document. Loading never executes code."""
 
 import json
+import os
 import zlib
 from dataclasses import fields, is_dataclass, replace
 from pathlib import Path
@@ -37,7 +38,9 @@ def load_ensemble(path: str | Path | None = None) -> Ensemble:
     ensemble = read(path)
     if not isinstance(ensemble, Ensemble):
         raise InputError(f"{path} holds fold models, not an ensemble. Give the path of an ensemble.npz.")
-    return replace(ensemble, origin="the released ensemble" if path == RELEASED_ENSEMBLE else str(path))
+    return replace(
+        ensemble, origin="the released ensemble" if path == RELEASED_ENSEMBLE else os.path.relpath(path)
+    )
 
 
 def write(content: Any, path: Path) -> None:

@@ -56,7 +56,9 @@ def curate(
         reason = reason.mask(fault & (reason == ""), cause)
     repeats = _repeated_curves(points[(reason == "") & points["digitised"]])
     reason = reason.mask(reason == "", points["sample"].map(repeats).fillna(""))
-    return points[reason == ""], points[POINT_COLUMNS].assign(reason=reason)[reason != ""]
+    return points[reason == ""], points.reindex(columns=[*POINT_COLUMNS, "line"]).assign(reason=reason)[
+        reason != ""
+    ]
 
 
 def merge_by_paper(accepted: pd.DataFrame) -> pd.DataFrame:
@@ -93,12 +95,19 @@ def _judge(label: str, paper_form: bool) -> tuple[str, str, str]:
         composition = Composition.parse(label)
     except FormulaError as error:
         return "", "", f"the label {error.cause}"
-    unfit = "the paper's form allows one dopant on each full site" * (paper_form and not composition.fits_paper)
+    unfit = "the paper's form allows one dopant on each full site" * (
+        paper_form and not composition.fits_paper
+    )
     return composition.formula, composition.host, unfit
 
 
 def _plain_doi(doi: pd.Series) -> pd.Series:
-    return doi.astype(str).str.strip().str.lower().str.replace(r"^(https?://.*?doi\.org/|doi:\s*)", "", regex=True)
+    return (
+        doi.astype(str)
+        .str.strip()
+        .str.lower()
+        .str.replace(r"^(https?://.*?doi\.org/|doi:\s*)", "", regex=True)
+    )
 
 
 def _repeated_curves(points: pd.DataFrame) -> dict[str, str]:

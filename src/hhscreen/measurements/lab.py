@@ -140,7 +140,9 @@ def _row_reader(sheet: Sheet) -> Callable[[list[str]], list[Record]]:
             except ValueError as error:
                 raise type(error)(f"{column.header}: {error}") from error
 
-        formula = Composition.parse(text["formula"] if "formula" in text else _paper_formula(text, value)).formula
+        formula = Composition.parse(
+            text["formula"] if "formula" in text else _paper_formula(text, value)
+        ).formula
         record: Record = {"label": formula, "sample": text.get("sample") or sheet.name}
         status = plain(text.get("status", "")).replace("-", " ")
         if status in WITHHELD:
@@ -202,7 +204,9 @@ def _curve_reader(sheet: Sheet) -> Callable[[list[str]], list[Record]]:
             "digitised": True,
         }
         try:
-            points = [(float(x), float(y)) for x, y in zip(json.loads(row["x"]), json.loads(row["y"]), strict=True)]
+            points = [
+                (float(x), float(y)) for x, y in zip(json.loads(row["x"]), json.loads(row["y"]), strict=True)
+            ]
         except (TypeError, ValueError, RecursionError) as error:
             raise Unusable("x and y are not two lists of numbers of one length") from error
         if not points:
@@ -225,7 +229,9 @@ def _hull_records(path: Path) -> Iterator[Record]:
         host, distance = positions(sheet.header)
         unit, number = plain(sheet.header[distance]), sheet.number_reader([distance])
         if "ev" not in unit:
-            raise InputError(f"{sheet.name}: add the unit, eV/atom or meV/atom, to {sheet.header[distance]!r}.")
+            raise InputError(
+                f"{sheet.name}: add the unit, eV/atom or meV/atom, to {sheet.header[distance]!r}."
+            )
         for line, cells in sheet.rows:
             try:
                 sheet.check_width(cells)

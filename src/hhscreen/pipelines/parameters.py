@@ -1,17 +1,19 @@
-"""Every top-level parameter. Each block's fields are documented where its class is defined."""
+"""Every top-level parameter. conf/base says what each means."""
 
-from pydantic import Field, NonNegativeInt
+from hhscreen.ensemble.study import Method
+from hhscreen.measurements.hull_services import HullServices
+from hhscreen.runtime.settings import Settings
+from hhscreen.screening.settings import Screening
+from hhscreen.space.settings import Constraints, SpaceSettings
 
-from hhscreen.chemistry.features import FeatureSet
-from hhscreen.runtime.jobs import Compute
-from hhscreen.runtime.settings import Budget, Settings
+
+class Data(Settings):
+    use_public: bool
 
 
-class Parameters(Settings):
-    environment: str
-    synthetic: bool
-    budget: Budget
-    seed: NonNegativeInt
-    target_temperature: float = Field(ge=250, le=1500)
-    compute: Compute
-    feature_set: FeatureSet
+class Parameters(Method):
+    data: Data
+    space: SpaceSettings
+    constraints: Constraints
+    screening: Screening
+    hull_refresh: HullServices

@@ -33,15 +33,15 @@ class Compute(Settings):
 
 
 def run_jobs(
-    function: Callable[[Job], Result], jobs: Sequence[Job], compute: Compute, label: str
+    function: Callable[[Job], Result], jobs: Sequence[Job], compute: Compute, label: str, key: str = ""
 ) -> list[Result]:
     """`function` of each job, in order, one thread a job.
 
     Bind what the jobs share with `functools.partial`. A finished job is saved under a hash of the
     package's code, the function with its bound arguments, and the job, so that work done with other
-    data, parameters or code is never reused.
+    data, parameters or code is never reused. A `key` stands in for arguments that are slow to hash.
     """
-    paths = _checkpoint_paths(function, jobs, compute.checkpoints)
+    paths = _checkpoint_paths(key or function, jobs, compute.checkpoints)
     results = {index: joblib.load(path) for index, path in paths.items() if path.exists()}
     pending = [index for index in range(len(jobs)) if index not in results]
     if results:
@@ -84,12 +84,10 @@ def _backend(compute: Compute) -> Iterator[None]:
         yield
 
 
-def _checkpoint_paths(
-    function: Callable[[Job], object], jobs: Sequence[Job], folder: Path | None
-) -> dict[int, Path]:
+def _checkpoint_paths(shared: object, jobs: Sequence[Job], folder: Path | None) -> dict[int, Path]:
     if folder is None:
         return {}
-    work = joblib.hash((_code_fingerprint(), function))
+    work = joblib.hash((_code_fingerprint(), shared))
     return {index: folder / work / joblib.hash(job) for index, job in enumerate(jobs)}
 
 

@@ -12,3 +12,9 @@ def inert(table: pd.DataFrame) -> pd.DataFrame:
 
     text = table.select_dtypes(include=["object", "string", "category"])
     return table.assign(**{name: text[name].map(quote) for name in text})
+
+
+def spell_unknowns(table: pd.DataFrame) -> pd.DataFrame:
+    """A blank price, risk or hull distance could be read as zero, so it says "unknown"."""
+    names = table.columns.intersection(["price_USD_per_kg", "supply_risk", "hull_eV_per_atom"])
+    return table.assign(**{name: table[name].astype(object).fillna("unknown") for name in names})

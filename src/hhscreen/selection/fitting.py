@@ -62,7 +62,9 @@ class Problem:
         return list(self.ranges.columns)
 
     def subset(self, rows: np.ndarray) -> Self:
-        return replace(self, X=self.X[rows], y=self.y[rows], weights=self.weights[rows], groups=self.groups[rows])
+        return replace(
+            self, X=self.X[rows], y=self.y[rows], weights=self.weights[rows], groups=self.groups[rows]
+        )
 
 
 Fit = Callable[[Problem, Hyperparameters, int], Form]

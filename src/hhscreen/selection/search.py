@@ -102,14 +102,20 @@ class Search:
         for level, names in self._filtered(fold).items():
             for k in range(int(self.selection.k.low), len(names) + 1):
                 points.setdefault(tuple(names[:k]), (level, k))
-        return [Job(fold.number, i, point) for point in points.values() for i in range(self.selection.repeats)]
+        return [
+            Job(fold.number, i, point) for point in points.values() for i in range(self.selection.repeats)
+        ]
 
     def _log_cost(self, jobs: int, fold: Fold, compute: Compute) -> None:
         fits = jobs * (self._trial_count + FINALISTS * len(self._reruns)) * len(fold.inner_masks())
         seconds = fits * self.technique.seconds_per_fit * len(fold.rows) / 1000
         cores = min(compute.workers or cpu_count(), jobs)
         logger.info(
-            "%s search: %s fits, roughly %s on %d core(s)", self.name, f"{fits:,}", duration(seconds / cores), cores
+            "%s search: %s fits, roughly %s on %d core(s)",
+            self.name,
+            f"{fits:,}",
+            duration(seconds / cores),
+            cores,
         )
 
     def _search(self, folds: dict[int, Fold], job: Job) -> list[Trial]:
@@ -123,7 +129,9 @@ class Search:
             tuned = {name: values[name] for name in self.settings.searched} | self.settings.fixed
             trial = {"features": json.dumps(features), "hyperparameters": json.dumps(tuned), "repeat": repeat}
             if (key := tuple(trial.values())) not in known:
-                known[key] = self.inner_rmse(fold, Choice(fold.number, "", features, tuned), self.seed + repeat)
+                known[key] = self.inner_rmse(
+                    fold, Choice(fold.number, "", features, tuned), self.seed + repeat
+                )
             position = {"fold": fold.number, "trial": len(trials), "r_min": level / 10, "k": len(kept)}
             trials.append(position | {"rmse": known[key]} | trial)
             return known[key]
@@ -143,7 +151,9 @@ class Search:
         means = repeats.groupby(keys, as_index=False).agg(mean=("rmse", "mean"), count=("rmse", "size"))
         winner = means[means["count"] == means["count"].max()].nsmallest(1, "mean")
         best = trials.merge(winner, on=keys).nsmallest(1, "rmse").iloc[0]
-        return Choice(fold.number, fold.fingerprint, json.loads(best["features"]), json.loads(best["hyperparameters"]))
+        return Choice(
+            fold.number, fold.fingerprint, json.loads(best["features"]), json.loads(best["hyperparameters"])
+        )
 
 
 def _minimise(objective: Any, space: dict[str, Range], count: int, seed: list[int]) -> list[dict[str, Any]]:

@@ -74,7 +74,9 @@ def _trainer(features: int, units: int) -> Callable[..., list[jax.Array]]:
 
     def loss(weights: list, X: Any, y: Any, penalty: Any) -> Any:
         predicted, _ = model.stateless_call(weights, [], X)
-        return ((predicted[:, 0] - y) ** 2).mean() + penalty * sum((kernel**2).sum() for kernel in weights[::2])
+        return ((predicted[:, 0] - y) ** 2).mean() + penalty * sum(
+            (kernel**2).sum() for kernel in weights[::2]
+        )
 
     def train(weights: list, batches: Any, X: Any, y: Any, rates: Any, penalty: Any) -> list:
         def step(state: tuple[list, list], inputs: tuple[Any, Any]) -> tuple[tuple[list, list], None]:

@@ -20,7 +20,9 @@ def export(model: XGBRegressor) -> Trees:
     nodes = []
     for tree in learner["gradient_booster"]["model"]["trees"]:
         value = np.array(tree["split_conditions"], np.float32)  # at a leaf, its contribution
-        feature, left, right = (np.array(tree[k]) for k in ("split_indices", "left_children", "right_children"))
+        feature, left, right = (
+            np.array(tree[k]) for k in ("split_indices", "left_children", "right_children")
+        )
         nodes.append(Nodes(feature, np.nextafter(value, np.float32(-np.inf)), value, left, right))
     return Trees.join(nodes, offset=float(model.intercept_[0]))
 

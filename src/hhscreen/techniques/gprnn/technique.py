@@ -10,7 +10,9 @@ def fit(problem: Problem, hyperparameters: Hyperparameters, seed: int) -> Curves
     """`emphasis` weights temperature and the electron count in the coupling neurons."""
     options = dict(hyperparameters)
     emphasis = options.pop("emphasis", 1)
-    weights = [emphasis if FEATURES[name].source in ("temperature", "electrons") else 1 for name in problem.names]
+    weights = [
+        emphasis if FEATURES[name].source in ("temperature", "electrons") else 1 for name in problem.names
+    ]
     model = GPRNNRegressor(feature_weights=weights, random_state=seed, **options)
     return model.fit(problem.X, problem.y, problem.groups, 1 / problem.weights).tabulate()
 

@@ -38,7 +38,9 @@ class LastRung:
         products = space.pairs(np.arange(len(self.factors)), space.complexity[self.factors])
         tasks: list[Task] = []
         if space.operators & UNARY:
-            tasks += [partial(self._unary, block) for block in space.blocks(space.unary_operands(), LEFT_VALUES)]
+            tasks += [
+                partial(self._unary, block) for block in space.blocks(space.unary_operands(), LEFT_VALUES)
+            ]
         tasks += [partial(self._sums, *tile) for pairs in space.like_pairs() for tile in self._tiles(pairs)]
         if space.operators & PRODUCTS:
             tasks += [partial(self._products, *tile) for pairs in products for tile in self._tiles(pairs)]
@@ -54,11 +56,16 @@ class LastRung:
         """The features and their reciprocals, less the reciprocals and negatives that are features already."""
         space, everything = self.space, np.arange(len(self.space))
         divisors = everything[space.accepts(DIV, everything) & (DIV in space.operators)]
-        factors, inverted = np.concatenate([everything, divisors]), np.arange(len(space) + len(divisors)) >= len(space)
+        factors, inverted = (
+            np.concatenate([everything, divisors]),
+            np.arange(len(space) + len(divisors)) >= len(space),
+        )
         kept = np.arange(len(factors))
         if space.operators >= PRODUCTS and space.reach is None:
             with np.errstate(all="ignore"):
-                inverses = [(1 / space.values(block)) @ space.directions.T for block in space.blocks(divisors)]
+                inverses = [
+                    (1 / space.values(block)) @ space.directions.T for block in space.blocks(divisors)
+                ]
             prints = rounded(np.abs(np.vstack([space.prints, *inverses])))
             kept = np.sort(first_of_each(np.column_stack([prints, space.complexity[factors]])))
         self.factors, self.inverted = factors[kept], inverted[kept]
@@ -85,7 +92,12 @@ class LastRung:
         i, j = left[i], right[j]
         flips = self.inverted[i].astype(int) + self.inverted[j]
         top, bottom = self.factors[np.where(self.inverted[i], [j, i], [i, j])]
-        legal = (flips < 2) & (top != bottom) & ((i > j) | (not same)) & ((flips > 0) | (MUL in self.space.operators))
+        legal = (
+            (flips < 2)
+            & (top != bottom)
+            & ((i > j) | (not same))
+            & ((flips > 0) | (MUL in self.space.operators))
+        )
         return recipes_of(np.where(flips, DIV, MUL), top, bottom)[legal], bounds[legal]
 
     def _sums(self, left: np.ndarray, right: np.ndarray, same: bool, least: float) -> Found:
@@ -100,17 +112,23 @@ class LastRung:
     def _unary(self, features: np.ndarray, least: float) -> Found:
         space, found = self.space, []
         with np.errstate(all="ignore"):
-            values = np.concatenate([space.values(block).astype(np.float32) for block in space.blocks(features)])
+            values = np.concatenate(
+                [space.values(block).astype(np.float32) for block in space.blocks(features)]
+            )
             for op in sorted(space.operators & UNARY):
                 extent = space.extent[features]
                 ends = np.abs(apply(op, extent, extent)).max(axis=1)
                 size = np.abs(bound_all(np.full(len(features), op), extent, extent)).max(axis=1)
-                fit = space.accepts(op, features) & (ends <= self.selectable[1]) & (size >= self.selectable[0])
+                fit = (
+                    space.accepts(op, features) & (ends <= self.selectable[1]) & (size >= self.selectable[0])
+                )
                 for block in space.blocks(np.flatnonzero(fit)):
                     results = apply(op, values[block], values[:0])
                     bounds = _unary_bounds(results, np.maximum(size[block], 1), self.weights, self.pull)
                     bounds[self.size[features[block]] > 1e30] = np.inf  # single precision cannot hold it
-                    found.append((recipes_of(op, *[features[block][bounds >= least]] * 2), bounds[bounds >= least]))
+                    found.append(
+                        (recipes_of(op, *[features[block][bounds >= least]] * 2), bounds[bounds >= least])
+                    )
         recipes, bounds = zip((np.empty((0, 3), int), np.empty(0)), *found, strict=True)
         return np.concatenate(recipes), np.concatenate(bounds)
 
@@ -119,7 +137,9 @@ class LastRung:
 def _highest_correlation(mean: float, square: float, pull: float, noise: float) -> float:
     """The most that |r| can be, if the sums are rounded and each value may be off by `noise`."""
     spread = np.sqrt(square * (1 - SUM_ERROR) - mean * mean) - noise
-    return (abs(pull) + SUM_ERROR * np.sqrt(square) + noise) / spread if spread > 0 and square < 1e30 else np.inf
+    return (
+        (abs(pull) + SUM_ERROR * np.sqrt(square) + noise) / spread if spread > 0 and square < 1e30 else np.inf
+    )
 
 
 @njit(cache=True, error_model="numpy")
@@ -133,10 +153,16 @@ def _reaching(means: np.ndarray, squares: np.ndarray, pulls: np.ndarray, least: 
             spread = square[j] * share - mean[j] * mean[j] - np.float32(1e-12)
             near[j] = not pull[j] * pull[j] < margin * spread
         for j in np.flatnonzero(near):
-            highest = _highest_correlation(np.float64(mean[j]), np.float64(square[j]), np.float64(pull[j]), NEGLIGIBLE)
+            highest = _highest_correlation(
+                np.float64(mean[j]), np.float64(square[j]), np.float64(pull[j]), NEGLIGIBLE
+            )
             if highest >= least:
                 found.append((i, j, highest))
-    return np.array([f[0] for f in found], np.int64), np.array([f[1] for f in found], np.int64), np.array([f[2] for f in found])
+    return (
+        np.array([f[0] for f in found], np.int64),
+        np.array([f[1] for f in found], np.int64),
+        np.array([f[2] for f in found]),
+    )
 
 
 @njit(cache=True, error_model="numpy", fastmath={"reassoc", "contract"})
@@ -154,7 +180,9 @@ def _unary_bounds(values: np.ndarray, sizes: Floats, weights: np.ndarray, pull: 
     bounds = np.empty(len(values))
     for i in range(len(values)):
         mean, square, along = _moments(values[i], weights, pull)
-        bounds[i] = _highest_correlation(mean, square, along, VALUE_ERROR * min(sizes[i], 1 + np.sqrt(square)))
+        bounds[i] = _highest_correlation(
+            mean, square, along, VALUE_ERROR * min(sizes[i], 1 + np.sqrt(square))
+        )
     return bounds
 
 
@@ -184,7 +212,9 @@ def _sum_bounds(
                 bounds[kind, i, j] = _highest_correlation(
                     centre, squared, abs(a_pull + sign * b_pull) + SUM_ERROR * np.sqrt(both), noise
                 )
-            bounds[2, i, j] = _highest_correlation(np.float64(mean), np.float64(square), np.float64(along), noise)
+            bounds[2, i, j] = _highest_correlation(
+                np.float64(mean), np.float64(square), np.float64(along), noise
+            )
     return bounds
 
 

@@ -20,6 +20,7 @@ FIRST_VARIABLES, NEW_VARIABLES, MOST_VARIABLES = 10, 4, 20
 class Effort(Settings):
     complexity: PositiveInt
     sis_size: PositiveInt
+    dimension: PositiveInt
     patience: PositiveInt  # steps without a gain before the search stops
     steps: PositiveInt  # the most in all
 
@@ -70,7 +71,7 @@ def select_variables(
     The folds advance together, one job a step, so that a kill loses one step at most.
     """
     effort = selection.effort[budget]
-    options = settings.fixed | {"complexity": effort.complexity, "sis_size": effort.sis_size}
+    options = settings.fixed | effort.model_dump(exclude={"patience", "steps"})
     walks = []
     for fold in folds:
         names = ALWAYS_IN[fold.feature_set] + ELEMENTAL[fold.feature_set]
@@ -82,16 +83,25 @@ def select_variables(
         results = run_jobs(partial(_step, settings, options), jobs, compute, f"SISSO step {step}")
         for walk, offer, (rmse, variables) in zip(active, offers, results, strict=True):
             walk.record(offer, rmse, variables)
-            state = {"rmse": rmse, "best_rmse": walk.best_rmse, "offered": " ".join(offer), "kept": " ".join(walk.kept)}
+            state = {
+                "rmse": rmse,
+                "best_rmse": walk.best_rmse,
+                "offered": " ".join(offer),
+                "kept": " ".join(walk.kept),
+            }
             history.append({"fold": walk.fold.number, "step": step} | state)
         unfinished = [w for w in active if selection.see_every_variable and len(w.seen) < len(w.pool)]
         active = [walk for walk in active if walk.stale < effort.patience or walk in unfinished]
         if not active:
             break
-    return [Choice(w.fold.number, w.fold.fingerprint, w.best_offer, options) for w in walks], pd.DataFrame(history)
+    return [Choice(w.fold.number, w.fold.fingerprint, w.best_offer, options) for w in walks], pd.DataFrame(
+        history
+    )
 
 
-def _step(settings: TechniqueSettings, options: Hyperparameters, job: tuple[Fold, list[str]]) -> tuple[float, list[str]]:
+def _step(
+    settings: TechniqueSettings, options: Hyperparameters, job: tuple[Fold, list[str]]
+) -> tuple[float, list[str]]:
     """The training RMSE, in zT, of the best model of the offered variables, and those that it uses."""
     fold, offer = job
     problem, used = pose(fold, offer, settings)

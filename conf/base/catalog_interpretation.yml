@@ -1,0 +1,23 @@
+shap_values:
+  type: hhscreen.datasets.atomic.ParquetDataset
+  filepath: ${globals:data}/07_model_output/shap_values.parquet
+  versioned: true
+  metadata: {kedro-viz: {layer: model_output}}
+
+importances:
+  type: hhscreen.datasets.atomic.CSVDataset
+  filepath: ${globals:data}/08_reporting/importances.csv
+  versioned: true
+  metadata: {kedro-viz: {layer: reporting}}
+
+paper_claim:
+  type: hhscreen.datasets.atomic.JSONDataset
+  filepath: ${globals:data}/08_reporting/paper_claim.json
+  versioned: true
+  metadata: {kedro-viz: {layer: reporting}}
+
+"figures.{name}":
+  type: hhscreen.datasets.atomic.PlotlyDataset
+  filepath: ${globals:data}/08_reporting/figures/{name}.json
+  versioned: true
+  metadata: {kedro-viz: {layer: reporting}}

@@ -1,0 +1,2 @@
+data:
+  use_public: true        # false trains on the lab's files alone

@@ -1,0 +1,74 @@
+"""Fold models, and their predictions for rows that they never saw."""
+
+from functools import partial
+
+import numpy as np
+import pandas as pd
+
+from hhscreen.chemistry.composition import parse_all
+from hhscreen.chemistry.features import temperature_features
+from hhscreen.ensemble.model import FoldModel
+from hhscreen.runtime.jobs import Compute, run_jobs
+from hhscreen.selection.fitting import Choice, Technique, TechniqueSettings, fit_without
+from hhscreen.techniques import technique
+from hhscreen.validation.folds import Fold, require_same
+from hhscreen.validation.support import Evidence
+
+
+def train(
+    name: str,
+    settings: TechniqueSettings,
+    folds: list[Fold],
+    choices: list[Choice],
+    target: float,
+    seed: int,
+    compute: Compute,
+) -> tuple[list[FoldModel], pd.DataFrame]:
+    """One model for each outer fold, and predictions for every hold-out within its training rows."""
+    require_same(
+        str([c.data for c in choices]), str([f.fingerprint for f in folds]), f"The choices of {name}"
+    )
+    jobs = list(zip(folds, choices, strict=True))
+    fit = partial(_train_fold, name, technique(name), settings, target, seed)
+    models, held_out = zip(*run_jobs(fit, jobs, compute, f"{name} training"), strict=True)
+    return list(models), pd.concat(held_out, ignore_index=True)
+
+
+def out_of_fold(
+    models: list[FoldModel], table: pd.DataFrame, folds: pd.DataFrame, target: float
+) -> pd.DataFrame:
+    """Each row's prediction by the one fold model that never saw it."""
+    parts = [_predictions(model, table[folds["fold"] == model.fold], target) for model in models]
+    return pd.concat(parts).sort_index()
+
+
+def _train_fold(
+    name: str, how: Technique, settings: TechniqueSettings, target: float, seed: int, job: tuple[Fold, Choice]
+) -> tuple[FoldModel, pd.DataFrame]:
+    fold, choice = job
+    kinds, masks = zip(*fold.hold_outs(), strict=True)
+    forms = fit_without(how, settings, fold, choice, [*masks, np.zeros(len(fold.rows), bool)], seed)
+    *inner, final = (
+        FoldModel(name, fold.number, choice.features, form, 1.0, settings.temperature_power, fold.fingerprint)
+        for form in forms
+    )
+    parts = []
+    for kind, mask, model in zip(kinds, masks, inner, strict=True):
+        seen, rows = fold.rows[~mask], fold.rows[mask]
+        evidence = Evidence.of(parse_all(seen["formula"]), seen["temperature_K"])
+        support = {c.formula: evidence.support(c) for c in parse_all(rows["formula"].unique())}
+        parts.append(
+            _predictions(model, rows, target).assign(hold_out=kind, support=rows["formula"].map(support))
+        )
+    return final, pd.concat(parts)
+
+
+def _predictions(model: FoldModel, rows: pd.DataFrame, target: float) -> pd.DataFrame:
+    at_target = rows[model.features].assign(**temperature_features(np.full(len(rows), target)))
+    return rows[["formula", "material", "temperature_K"]].assign(
+        measured=rows["zT"],
+        zT=model.predict(rows, rows["temperature_K"]),
+        at_target=model.predict(at_target, target),
+        technique=model.technique,
+        fold=model.fold,
+    )

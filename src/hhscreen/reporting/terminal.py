@@ -1,0 +1,44 @@
+"""Tables and summaries for the terminal."""
+
+from typing import Any
+
+import pandas as pd
+
+from hhscreen.runtime.spreadsheets import spell_unknowns
+
+SHOWN, SHOWN_EXPLORATORY = 10, 5
+HEADINGS = {
+    "supported": "Supported by the measurements",
+    "new_doping": "Exploratory: new doping of a measured host",
+    "new_host": "Exploratory: new hosts",
+}
+
+
+def as_text(table: pd.DataFrame) -> str:
+    """Aligned columns, text to the left. Nothing is wrapped or cut, so a formula can always be copied."""
+    cells = spell_unknowns(table).map(
+        lambda cell: f"{round(cell, 3):g}" if isinstance(cell, float) else str(cell)
+    )
+    columns = [[str(name), *cells[name]] for name in cells]
+    widths = [max(map(len, column)) for column in columns]
+    rows = (
+        [cell.ljust(width) for cell, width in zip(row, widths, strict=True)]
+        for row in zip(*columns, strict=True)
+    )
+    return "\n".join("  ".join(row).rstrip() for row in rows)
+
+
+def print_screen(shortlist: pd.DataFrame, summary: dict[str, Any], by_support: bool) -> None:
+    lines = ["", "SYNTHETIC DATA: these numbers describe no real material."] if summary["synthetic"] else [""]
+    lines += [f"Ensemble: {summary['ensemble']}", f"{summary['before_filters']:>17,} compositions"]
+    lines += [f"{-count:>17,} {name}" for name, count in summary["removed"].items() if count]
+    lines += [
+        f"{summary['candidates']:>17,} candidates on {summary['hosts']:,} hosts, in {summary['seconds']:.0f} s"
+    ]
+    best = shortlist[shortlist["ranking"] == "ensemble"]
+    columns = ["rank", "formula", "zT", "zT_low", "zT_high", "electrons", "measured", "flags"]
+    for level, rows in best.groupby("support", sort=False) if by_support else [("", best)]:
+        shown = rows.head(SHOWN_EXPLORATORY if str(level).startswith("new") else SHOWN)
+        heading = f"{HEADINGS.get(str(level), 'The best')}, by {summary['objective']} with its 90 % interval"
+        lines += ["", heading, as_text(shown.filter(columns if by_support else [*columns, "support"]))]
+    print("\n".join(lines), end="\n\n")

@@ -1,0 +1,161 @@
+"""Screening one host: its tables, its tree sums, and the entries that it offers to the lists."""
+
+from bisect import bisect_left, bisect_right
+from typing import NamedTuple
+
+import numpy as np
+
+from hhscreen.chemistry.composition import PARTS, Composition
+from hhscreen.chemistry.features import Floats, electron_features, site_features
+from hhscreen.chemistry.sites import SITES
+from hhscreen.ensemble.model import Ensemble
+from hhscreen.forms.trees import Trees
+from hhscreen.screening.branching import HostTables, Models, scratch_for, search_host
+from hhscreen.screening.filters import REMOVED, Limits, SiteFacts, mark_levels, material_maxima, mix
+from hhscreen.screening.lists import Entry, TopLists
+from hhscreen.screening.painting import Edges, Forest
+from hhscreen.screening.programs import compile_program, program_inputs
+from hhscreen.screening.ridges import SiteInputs, compile_ridges, site_inputs
+from hhscreen.screening.settings import Screening
+from hhscreen.space.candidates import CANDIDATE_FILTERS, Host, Space
+from hhscreen.space.states import SiteStates
+
+
+class SiteTables(NamedTuple):
+    states: SiteStates
+    facts: SiteFacts
+    edges: list[Edges]  # for each forest
+    ridge_inputs: SiteInputs
+    program_inputs: Floats
+
+
+class HostScreen:
+    """The ensemble compiled for one space and objective. Rankings are its techniques, then the ensemble."""
+
+    def __init__(self, ensemble: Ensemble, space: Space, settings: Screening) -> None:
+        self.ensemble, self.space, self.settings = ensemble, space, settings
+        kelvin, shares = settings.objective(ensemble.provenance.target_temperature)
+        electrons = electron_features(np.array(space.lattice) / PARTS)
+        techniques = [[m for m in ensemble.models if m.technique == name] for name in ensemble.weights]
+        has_trees = np.array([isinstance(models[0].form, Trees) for models in techniques])
+        self.forests = [Forest(techniques[t], kelvin, shares, electrons) for t in np.flatnonzero(has_trees)]
+        ridges, self.ridge_weights = compile_ridges(techniques, ensemble.features, kelvin, shares, electrons)
+        program, self.program_names = compile_program(techniques, kelvin, shares, electrons)
+        weights = np.vstack([np.eye(len(techniques)), list(ensemble.weights.values())])
+        self.forest_weights = weights[-1, has_trees]
+        tensor_of = np.where([*has_trees, has_trees.any()], np.cumsum([*has_trees, True]) - 1, -1)
+        self.models = Models(ridges, program, weights * ~has_trees, tensor_of, len(space.lattice))
+        self.scratch = scratch_for(self.models, len(space.settings.grid))
+        self._sites: dict[tuple[int, str], SiteTables] = {}
+        self._totals = np.empty(0, np.int32)
+
+    def screen(self, host: Host, least: Floats, lists: TopLists) -> np.ndarray:
+        """Add the host's entries to `lists`, and count what is left after each of CANDIDATE_FILTERS."""
+        sites = [self._site(*at) for at in enumerate(host)]
+        facts = tuple(site.facts for site in sites)
+        levels = np.empty([len(site.parts) for site in facts], np.int8)
+        known, new = self._levels("".join(host))
+        counts = mark_levels(facts, self.space.stable_ends(host), self._limits(), known, new, levels)
+        if not counts[-1]:
+            return np.pad(counts, (0, len(CANDIDATE_FILTERS) - len(counts)))
+        hidden = self._hidden(sites)
+        tables = self.tables(sites, levels, hidden)
+        least = np.maximum(least, lists.least(len(self.models.weights)))
+        least[:, :, [level for level in range(least.shape[2]) if level not in (known, new)]] = np.inf
+        margin = -1.0 if self.settings.dopant_margin is None else self.settings.dopant_margin
+        scores, states = search_host(
+            self.models, tables, self.scratch, least, margin, self.space.constraints.max_dopants
+        )
+        for key in np.ndindex(scores.shape[:2]):
+            found, best = scores[key], scores[key].max()
+            entering = (found >= min(least[0][key], max(least[1][key], best))) & (found > -np.inf)
+            pairs = zip(found[entering].tolist(), states[key][entering].tolist(), strict=True)
+            if entries := [_entry(sites, score, cell) for score, cell in pairs]:
+                lists.add((key[0], key[1]), entries)
+        boxes = (
+            [slice(*site.starts[g : g + 2]) for site, g in zip(facts, groups, strict=True)]
+            for groups in np.argwhere(hidden)
+        )
+        return np.append(counts, counts[-1] - sum(np.sum(levels[tuple(box)] != REMOVED) for box in boxes))
+
+    def tables(self, sites: list[SiteTables], levels: np.ndarray, hidden: np.ndarray) -> HostTables:
+        facts, rows = tuple(site.facts for site in sites), len(self.forests) + bool(self.forests)
+        if len(self._totals) < rows * levels.size:  # reused, since fresh memory costs as much as filling it
+            self._totals = np.zeros(rows * levels.size, np.int32)
+        totals = self._totals[: rows * levels.size].reshape(rows, *levels.shape)
+        for number, forest in enumerate(self.forests):
+            forest.paint(
+                [site.edges[number] for site in sites], [site.electrons for site in facts], totals[number]
+            )
+        if self.forests:
+            mix(totals.reshape(rows, -1), self.forest_weights, totals[-1].ravel())
+        maxima = np.array([material_maxima(facts, levels, values) for values in (*totals, levels)])
+        inputs = (*(site.program_inputs for site in sites), self.models.program.electron_features)
+        return HostTables(
+            facts, tuple(site.ridge_inputs for site in sites), inputs, levels, totals, maxima, hidden
+        )
+
+    def _levels(self, host: str) -> tuple[int, int]:
+        """The index in SUPPORT_LEVELS of the host's familiar candidates, and of its others."""
+        if not self.settings.by_support:
+            return 0, 0
+        return (0, 1) if self.ensemble.evidence.knows_host(host) else (2, 2)
+
+    def _limits(self) -> Limits:
+        lattice, constraints = self.space.lattice, self.space.constraints
+        low, high = (round(count * PARTS, 4) for count in self.ensemble.evidence.usual_electrons)
+        carrier = {
+            None: (0, len(lattice)),
+            "n": (bisect_right(lattice, 18 * PARTS), len(lattice)),
+            "p": (0, bisect_left(lattice, 18 * PARTS)),
+        }[constraints.carrier_type]
+        usual = bisect_left(lattice, low), bisect_right(lattice, high)
+        return Limits(constraints.max_dopants, (0, len(lattice)), carrier, usual)
+
+    def _hidden(self, sites: list[SiteTables]) -> np.ndarray:
+        hidden = np.zeros([len(site.states.groups) for site in sites], bool)
+        for withheld in self.space.withheld_elements:
+            groups = [
+                [(s.states.host, e)[: 1 + (e != s.states.host)] for e in s.states.groups] for s in sites
+            ]
+            if all(elements in options for elements, options in zip(withheld, groups, strict=True)):
+                hidden[
+                    tuple(options.index(elements) for elements, options in zip(withheld, groups, strict=True))
+                ] = True
+        return hidden
+
+    def _site(self, index: int, element: str) -> SiteTables:
+        if (index, element) not in self._sites:
+            states, name, lattice = self.space.states(index, element), SITES[index], self.space.lattice
+            columns = site_features(name, states.sites, self.ensemble.elements)
+            knows, ceiling = self.ensemble.evidence.knows_dopant, self.space.constraints.max_price
+            amounts = (dict(zip(site.elements, site.amounts, strict=True)) for site in states.sites)
+            facts = SiteFacts(
+                states.starts,
+                states.parts,
+                states.partner,
+                (states.electrons - (lattice.start if index == 0 else 0)) // lattice.step,
+                np.array(
+                    [
+                        not all(knows(name, *dopant) for dopant in site.dopants.items())
+                        for site in states.sites
+                    ]
+                ),
+                np.array([self.space.trade.overspend(a, ceiling) if ceiling else 0.0 for a in amounts]),
+            )
+            self._sites[index, element] = SiteTables(
+                states,
+                facts,
+                [forest.edges(columns) for forest in self.forests],
+                site_inputs(self.ridge_weights, self.ensemble.features, columns),
+                program_inputs(self.program_names, columns),
+            )
+        return self._sites[index, element]
+
+
+def _entry(sites: list[SiteTables], score: float, cell: list[int]) -> Entry:
+    composition = Composition(
+        tuple(site.states.sites[state] for site, state in zip(sites, cell, strict=True))
+    )
+    parts = sum(int(site.facts.parts[state]) for site, state in zip(sites, cell, strict=True))
+    return Entry(-score, sum(map(bool, cell)), parts, composition.formula, composition.host)

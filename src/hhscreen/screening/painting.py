@@ -1,0 +1,177 @@
+"""Trees, summed exactly over every candidate of a host.
+
+A leaf holds a set of states on each site. Along a site's list of states that set is a few runs, so the leaf
+is a few boxes. Add its value, with alternating sign, at the boxes' corners, and running sums along the
+three sites give every candidate's total. The steps of the electron count ride along as vector lanes.
+Sums are in fixed point, so candidates on one plateau tie exactly.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numba import njit
+
+from hhscreen.chemistry.features import Columns, Floats, temperature_features
+from hhscreen.ensemble.model import FoldModel
+from hhscreen.forms.trees import LEAF, Trees
+from hhscreen.screening.lanes import LANES, add, load, negate, store
+
+ONE = 2**26  # a zT of 1 in fixed point
+
+
+class Edges(NamedTuple):
+    """For leaf n, `states[starts[n]:starts[n + 1]]` are where it begins, ends, begins again…"""
+
+    starts: np.ndarray
+    states: np.ndarray
+
+
+class Forest:
+    """All the leaves of one technique, at the objective's temperatures."""
+
+    def __init__(
+        self, models: Sequence[FoldModel], kelvin: Floats, shares: Floats, electrons: Columns
+    ) -> None:
+        self.models = [(model.features, _trees(model)) for model in models]
+        gains = [model.weight * shares * model.scale(kelvin) for model in models]
+        values = np.concatenate(
+            [
+                _inside(names, trees, temperature_features(kelvin))
+                @ gain
+                * trees.value[trees.feature == LEAF]
+                for (names, trees), gain in zip(self.models, gains, strict=True)
+            ]
+        )
+        self.offset = round(
+            ONE * sum(trees.offset * gain.sum() for (_, trees), gain in zip(self.models, gains, strict=True))
+        )
+        # Electron counts that no threshold separates share a lane.
+        sides = [np.searchsorted(self._thresholds(name), column) for name, column in electrons.items()]
+        _, examples, self.lane_of = np.unique(sides, axis=1, return_index=True, return_inverse=True)
+        inside = self._inside({name: column[examples] for name, column in electrons.items()})
+        fixed = np.rint(values * ONE).astype(np.int32)[:, None] * inside
+        self.live = fixed.any(axis=1)
+        padded = np.pad(fixed[self.live], ((0, 0), (0, -len(examples) % LANES)))
+        self.blocks = [np.ascontiguousarray(block) for block in np.hsplit(padded, padded.shape[1] // LANES)]
+
+    def edges(self, site: Columns) -> Edges:
+        changes = np.diff(self._inside(site)[self.live], axis=1, prepend=False)
+        starts = np.concatenate([[0], changes.sum(axis=1).cumsum()])
+        return Edges(starts.astype(np.int32), (np.flatnonzero(changes) % changes.shape[1]).astype(np.int16))
+
+    def paint(self, edges: Sequence[Edges], electrons: Sequence[np.ndarray], totals: np.ndarray) -> None:
+        """Fill `totals` wherever the sites' `electrons` add to an index of the lattice."""
+        for number, block in enumerate(self.blocks):
+            _paint(block, *edges, *electrons, self.lane_of - number * LANES, self.offset, totals)
+
+    def _inside(self, columns: Columns) -> np.ndarray:
+        return np.concatenate([_inside(names, trees, columns) for names, trees in self.models])
+
+    def _thresholds(self, name: str) -> np.ndarray:
+        used = [
+            trees.value[trees.feature == names.index(name)] for names, trees in self.models if name in names
+        ]
+        return np.unique(np.concatenate([[], *used]))
+
+
+def _trees(model: FoldModel) -> Trees:
+    assert isinstance(model.form, Trees)
+    return model.form
+
+
+def _inside(names: list[str], trees: Trees, columns: Columns) -> np.ndarray:
+    """As (leaf, state), whether the state passes the splits on `columns` along the leaf's path."""
+    unknown = np.zeros(len(next(iter(columns.values()))))
+    values = np.array([columns.get(name, unknown) for name in names], np.float32)
+    given = np.array([name in columns for name in names])
+    return _descend(trees.feature, trees.value, trees.left, trees.right, values, given)[trees.feature == LEAF]
+
+
+@njit(cache=True)
+def _descend(
+    feature: np.ndarray,
+    value: np.ndarray,
+    left: np.ndarray,
+    right: np.ndarray,
+    values: np.ndarray,
+    given: np.ndarray,
+) -> np.ndarray:
+    inside = np.ones((len(feature), values.shape[1]), np.bool_)
+    for node in np.flatnonzero(feature != LEAF):
+        here, low, high = inside[node], inside[left[node]], inside[right[node]]
+        column, is_free, threshold = values[feature[node]], not given[feature[node]], value[node]
+        for state in range(len(here)):
+            low[state] = here[state] & (is_free | (column[state] <= threshold))
+            high[state] = here[state] & (is_free | (column[state] > threshold))
+    return inside
+
+
+@njit(cache=True)
+def _by_state(a: Edges, b: Edges, c: Edges, states: int) -> tuple[np.ndarray, np.ndarray]:
+    """The leaves of this host that begin or end at each state of A, as 2 × leaf, plus 1 for an end."""
+    present = np.flatnonzero((np.diff(b.starts) > 0) & (np.diff(c.starts) > 0))
+    starts = np.zeros(states + 1, np.int64)
+    for leaf in present:
+        for edge in range(a.starts[leaf], a.starts[leaf + 1]):
+            starts[a.states[edge] + 1] += 1
+    starts = starts.cumsum()
+    events, filled = np.empty(starts[-1], np.int32), starts.copy()
+    for leaf in present:
+        for edge in range(a.starts[leaf], a.starts[leaf + 1]):
+            events[filled[a.states[edge]]] = 2 * leaf + (edge - a.starts[leaf]) % 2
+            filled[a.states[edge]] += 1
+    return starts, events
+
+
+@njit(cache=True)
+def _aligned(rows: int) -> np.ndarray:
+    """Zeros as (row, lane), with each row on one cache line."""
+    spare = np.zeros((rows + 1) * LANES, np.int32)
+    skip = np.int64(-np.int64(spare.ctypes.data) % (4 * LANES)) // 4
+    return spare[skip : skip + rows * LANES].reshape(rows, LANES)
+
+
+@njit(cache=True)
+def _paint(
+    values: np.ndarray,
+    a: Edges,
+    b: Edges,
+    c: Edges,
+    a_electrons: np.ndarray,
+    b_electrons: np.ndarray,
+    c_electrons: np.ndarray,
+    lane_of: np.ndarray,
+    offset: int,
+    totals: np.ndarray,
+) -> None:
+    """Sweep along A. `corners` holds the (B, C) corners of the leaves that contain the current state."""
+    height, width = len(b_electrons), len(c_electrons)
+    starts, events = _by_state(a, b, c, len(a_electrons))
+    corners, column, row = _aligned(height * width), _aligned(width), _aligned(width + 1)
+    for i in range(len(a_electrons)):
+        for event in events[starts[i] : starts[i + 1]]:
+            leaf = event >> 1
+            value = negate(load(values, leaf)) if event & 1 else load(values, leaf)
+            for b_edge in range(b.starts[leaf], b.starts[leaf + 1]):
+                signed, line = value, width * b.states[np.uint32(b_edge)]
+                for c_edge in range(c.starts[leaf], c.starts[leaf + 1]):
+                    corner = line + c.states[np.uint32(c_edge)]
+                    store(corners, corner, add(load(corners, corner), signed))
+                    signed = negate(signed)
+                value = negate(value)
+        first, last = -a_electrons[i] - c_electrons.max(), len(lane_of) - a_electrons[i] - c_electrons.min()
+        reaching = np.flatnonzero((b_electrons >= first) & (b_electrons < last))
+        column[:] = 0
+        for j in range(reaching[-1] + 1 if len(reaching) else 0):
+            running = load(row, width)  # stays zero
+            for k in range(width):
+                summed = add(load(column, k), load(corners, j * width + k))
+                store(column, k, summed)
+                running = add(running, summed)
+                store(row, k, running)
+            line_totals, electrons = totals[i, j], a_electrons[i] + b_electrons[j]
+            for k in range(width if first <= b_electrons[j] < last else 0):
+                at = np.uint64(electrons + c_electrons[k])
+                if at < len(lane_of) and np.uint64(lane_of[at]) < LANES:
+                    line_totals[k] = offset + row[k, np.uint64(lane_of[at])]

@@ -1,0 +1,1 @@
+"""The screened space: its elements, concentrations, constraints and counts."""
