@@ -1,10 +1,10 @@
 public_sources:
-  type: hhscreen.datasets.raw.PublicSourcesDataset
+  type: hhscreen.datasets.folders.PublicSourcesDataset
   path: ${globals:raw}/public
   metadata: {kedro-viz: {layer: raw}}
 
 lab_files:
-  type: hhscreen.datasets.raw.LabFilesDataset
+  type: hhscreen.datasets.folders.LabFilesDataset
   path: ${globals:raw}
   metadata: {kedro-viz: {layer: raw}}
 

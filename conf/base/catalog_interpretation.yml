@@ -4,6 +4,18 @@ shap_values:
   versioned: true
   metadata: {kedro-viz: {layer: model_output}}
 
+component_functions:
+  type: hhscreen.datasets.atomic.ParquetDataset
+  filepath: ${globals:data}/07_model_output/component_functions.parquet
+  versioned: true
+  metadata: {kedro-viz: {layer: model_output}}
+
+feature_ablation:
+  type: hhscreen.datasets.atomic.CSVDataset
+  filepath: ${globals:data}/08_reporting/feature_ablation.csv
+  versioned: true
+  metadata: {kedro-viz: {layer: reporting}}
+
 importances:
   type: hhscreen.datasets.atomic.CSVDataset
   filepath: ${globals:data}/08_reporting/importances.csv

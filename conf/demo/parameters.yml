@@ -18,3 +18,8 @@ space:
     A: [Sc, Ti, Zr, Hf, Nb, Ta]
     B: [Fe, Co, Ni, Pt]
     C: [Sn, Sb, Bi]
+
+evaluation:
+  random_splits: 1
+  replay_starts: 2
+  coupling: {terms: [0, 8]}

@@ -2,7 +2,7 @@
 
 import click
 
-from hhscreen.commands.run import run
+from hhscreen.commands.kedro_run import run
 
 __all__ = ["cli", "run"]
 cli = click.Group("hhscreen", commands=[run])

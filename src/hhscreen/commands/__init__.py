@@ -1,15 +1,41 @@
 """The `hhscreen` command line. Each command imports what it needs when it runs, to start quickly."""
 
+import os
+
 import typer
 
+from hhscreen.commands.check import check
 from hhscreen.commands.failures import short_errors
+from hhscreen.commands.init import init
+from hhscreen.commands.predict import predict
+from hhscreen.commands.suggest import suggest
+from hhscreen.runtime.errors import InputError
+from hhscreen.runtime.files import study_folder
 
-app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+app = typer.Typer(
+    help="Which half-Heusler thermoelectrics to make next, and how far to trust that advice.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+for command in (predict, check, suggest, init):
+    app.command()(command)
 
 
-@app.callback()
-def hhscreen() -> None:
-    """Which half-Heusler thermoelectrics to make next, and how far to trust that advice."""
+@app.command(
+    context_settings={"allow_extra_args": True, "ignore_unknown_options": True}, add_help_option=False
+)
+def run(context: typer.Context) -> None:
+    """`kedro run`, with the same options, in the study that holds the working directory."""
+    if not (study_folder() / "conf/base").is_dir() and not {"-h", "--help"} & set(context.args):
+        raise InputError("This folder is not in a study. Make one with `hhscreen init DIR`, and run there.")
+    os.chdir(study_folder())  # before Kedro's import, which looks for conf/logging.yml
+    from kedro.framework.project import configure_project
+
+    from hhscreen.commands.kedro_run import run as kedro_run
+
+    configure_project("hhscreen")
+    kedro_run.main(context.args, "hhscreen run")
 
 
 def main() -> None:

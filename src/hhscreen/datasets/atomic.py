@@ -7,7 +7,7 @@ import pandas as pd
 from kedro_datasets import json, pandas, plotly, text
 
 from hhscreen.runtime.files import RELEASED, atomic_path
-from hhscreen.runtime.spreadsheets import inert, spell_unknowns
+from hhscreen.runtime.spreadsheets import MAY_BE_UNKNOWN, for_spreadsheet
 
 
 class Atomic:
@@ -55,8 +55,14 @@ class ParquetDataset(Atomic, pandas.ParquetDataset):
 class CSVDataset(Atomic, pandas.CSVDataset):
     """A table for people, safe to open in a spreadsheet."""
 
+    def load(self) -> pd.DataFrame:
+        """Numbers come back as numbers."""
+        table = super().load()
+        names = table.columns.intersection(MAY_BE_UNKNOWN)
+        return table.assign(**{name: pd.to_numeric(table[name], errors="coerce") for name in names})
+
     def _write(self, data: pd.DataFrame) -> None:
-        super()._write(inert(spell_unknowns(data)))
+        super()._write(for_spreadsheet(data))
 
 
 class JSONDataset(Atomic, json.JSONDataset):
@@ -68,11 +74,15 @@ class PlotlyDataset(Atomic, plotly.JSONDataset):
 
 
 class TextDataset(Atomic, text.TextDataset):
-    pass
+    def __init__(self, *, filepath: str, **options: Any):
+        encoding = {"encoding": "utf-8"}
+        super().__init__(
+            filepath=filepath, fs_args={"open_args_load": encoding, "open_args_save": encoding}, **options
+        )
 
 
 class ExcelDataset(Atomic, pandas.ExcelDataset):
     """Named tables as the sheets of a workbook."""
 
     def _write(self, data: dict[str, pd.DataFrame]) -> None:
-        super()._write({name: inert(spell_unknowns(table)) for name, table in data.items()})
+        super()._write({name: for_spreadsheet(table) for name, table in data.items()})

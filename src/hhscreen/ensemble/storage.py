@@ -17,13 +17,12 @@ from hhscreen.forms.expression import Expression
 from hhscreen.forms.network import Network
 from hhscreen.forms.trees import Trees
 from hhscreen.runtime.errors import InputError
-from hhscreen.runtime.files import RELEASED, study_folder
+from hhscreen.runtime.files import RELEASED, newest_version
 from hhscreen.validation.calibration import Calibration
 from hhscreen.validation.support import Evidence
 
 FORMAT_VERSION = 1
 RELEASED_ENSEMBLE = RELEASED / "ensemble.npz"
-_TRAINED = "data/06_models/ensemble.npz/*/ensemble.npz"  # versions are timestamps, so the last is the newest
 # The only classes that a file can name.
 _CLASSES = {
     cls.__name__: cls
@@ -32,9 +31,15 @@ _CLASSES = {
 _DAMAGE = (BadZipFile, zlib.error, EOFError, LookupError, TypeError, ValueError, NotImplementedError)
 
 
-def load_ensemble(path: str | Path | None = None) -> Ensemble:
-    """The ensemble at `path`; by default the newest one trained in this study, or else the released one."""
-    path = Path(path or max(study_folder().glob(_TRAINED), default=RELEASED_ENSEMBLE))
+def load_ensemble(path: str | Path | None = None, *, env: str | None = None) -> Ensemble:
+    """The ensemble at `path`; by default the newest one trained in this study, or else the released one.
+
+    An `env` such as "paper" has no released ensemble.
+    """
+    path = Path(path) if path else newest_version("06_models/ensemble.npz", env)
+    if path is None and env not in (None, "default"):
+        raise InputError(f"No ensemble has been trained here with --env={env}. Run `kedro run --env={env}`.")
+    path = path or RELEASED_ENSEMBLE
     ensemble = read(path)
     if not isinstance(ensemble, Ensemble):
         raise InputError(f"{path} holds fold models, not an ensemble. Give the path of an ensemble.npz.")

@@ -1,5 +1,6 @@
 """Fold models, and their predictions for rows that they never saw."""
 
+from collections.abc import Sequence
 from functools import partial
 
 import numpy as np
@@ -9,7 +10,7 @@ from hhscreen.chemistry.composition import parse_all
 from hhscreen.chemistry.features import temperature_features
 from hhscreen.ensemble.model import FoldModel
 from hhscreen.runtime.jobs import Compute, run_jobs
-from hhscreen.selection.fitting import Choice, Technique, TechniqueSettings, fit_without
+from hhscreen.selection.fitting import Choice, TechniqueSettings, fit_without
 from hhscreen.techniques import technique
 from hhscreen.validation.folds import Fold, require_same
 from hhscreen.validation.support import Evidence
@@ -29,7 +30,7 @@ def train(
         str([c.data for c in choices]), str([f.fingerprint for f in folds]), f"The choices of {name}"
     )
     jobs = list(zip(folds, choices, strict=True))
-    fit = partial(_train_fold, name, technique(name), settings, target, seed)
+    fit = partial(_train_fold, name, settings, target, seed)
     models, held_out = zip(*run_jobs(fit, jobs, compute, f"{name} training"), strict=True)
     return list(models), pd.concat(held_out, ignore_index=True)
 
@@ -42,20 +43,35 @@ def out_of_fold(
     return pd.concat(parts).sort_index()
 
 
+def fit_models(
+    name: str,
+    settings: TechniqueSettings,
+    fold: Fold,
+    choice: Choice,
+    seed: int,
+    held_out: Sequence[np.ndarray] = (),
+) -> list[FoldModel]:
+    """One model without each mask of `held_out` rows, and last the model of the whole fold."""
+    forms = fit_without(
+        technique(name), settings, fold, choice, [*held_out, np.zeros(len(fold.rows), bool)], seed
+    )
+    data = fold.fingerprint
+    return [
+        FoldModel(name, fold.number, choice.features, form, 1.0, settings.temperature_power, data)
+        for form in forms
+    ]
+
+
 def _train_fold(
-    name: str, how: Technique, settings: TechniqueSettings, target: float, seed: int, job: tuple[Fold, Choice]
+    name: str, settings: TechniqueSettings, target: float, seed: int, job: tuple[Fold, Choice]
 ) -> tuple[FoldModel, pd.DataFrame]:
     fold, choice = job
     kinds, masks = zip(*fold.hold_outs(), strict=True)
-    forms = fit_without(how, settings, fold, choice, [*masks, np.zeros(len(fold.rows), bool)], seed)
-    *inner, final = (
-        FoldModel(name, fold.number, choice.features, form, 1.0, settings.temperature_power, fold.fingerprint)
-        for form in forms
-    )
+    *inner, final = fit_models(name, settings, fold, choice, seed, masks)
     parts = []
     for kind, mask, model in zip(kinds, masks, inner, strict=True):
         seen, rows = fold.rows[~mask], fold.rows[mask]
-        evidence = Evidence.of(parse_all(seen["formula"]), seen["temperature_K"])
+        evidence = Evidence.of(seen)
         support = {c.formula: evidence.support(c) for c in parse_all(rows["formula"].unique())}
         parts.append(
             _predictions(model, rows, target).assign(hold_out=kind, support=rows["formula"].map(support))

@@ -106,7 +106,7 @@ def _assemble(
     of_folds = error(["name", "number"]).groupby("name").transform(inverse_error_weights)
     weights = inverse_error_weights(error(["name"]), settings.weight_power).to_dict()
     models = [replace(model, weight=float(of_folds[model.technique, model.fold])) for model in models]
-    evidence = Evidence.of(parse_all(rows["formula"]), rows["temperature_K"])
+    evidence = Evidence.of(rows)
     return Ensemble(models, weights, elements, evidence, _calibrate(held_out, weights), provenance)
 
 

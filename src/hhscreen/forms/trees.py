@@ -69,6 +69,29 @@ class Trees:
         rows = np.ascontiguousarray(X, dtype=np.float32)
         return self.offset + _sum_leaves(rows, self.roots, self.feature, self.value, self.left, self.right)
 
+    def reached(self, columns: NDArray[np.float32], given: NDArray[np.bool_]) -> NDArray[np.bool_]:
+        """As (node, row), where each row gets to. At a split on a column that is not `given` it goes both ways."""
+        return _descend(self.feature, self.value, self.left, self.right, columns, given)
+
+
+@njit(cache=True)
+def _descend(
+    feature: np.ndarray,
+    value: np.ndarray,
+    left: np.ndarray,
+    right: np.ndarray,
+    values: np.ndarray,
+    given: np.ndarray,
+) -> np.ndarray:
+    inside = np.ones((len(feature), values.shape[1]), np.bool_)
+    for node in np.flatnonzero(feature != LEAF):
+        here, low, high = inside[node], inside[left[node]], inside[right[node]]
+        column, is_free, threshold = values[feature[node]], not given[feature[node]], value[node]
+        for state in range(len(here)):
+            low[state] = here[state] & (is_free | (column[state] <= threshold))
+            high[state] = here[state] & (is_free | (column[state] > threshold))
+    return inside
+
 
 @njit(cache=True, nogil=True)
 def _sum_leaves(

@@ -45,7 +45,8 @@ def curate(
     """
     verdicts = {label: _judge(label, paper_form) for label in points["label"].unique()}
     formula, host, reason = (points["label"].map({k: v[i] for k, v in verdicts.items()}) for i in range(3))
-    points = points.assign(formula=formula, doi=_plain_doi(points["doi"]))
+    sample = points["sample"].mask(points["sample"] == "", points["source"])
+    points = points.assign(formula=formula, doi=_plain_doi(points["doi"]), sample=sample)
     foreign = host.isin([*other_structures, *OTHER_STRUCTURES]) & points["digitised"]
     for fault, cause in [
         (foreign, "its host is known in another structure"),

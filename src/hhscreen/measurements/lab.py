@@ -59,12 +59,12 @@ class LabData:
     def raise_errors(self) -> None:
         errors = self.rejected[self.rejected["is_error"].astype(bool)]
         if len(errors):
-            lines = "".join(f"\n  {describe(row)}" for _, row in errors.head(5).iterrows())
+            lines = "".join(f"\n  {describe(row)}" for row in errors.head(5).to_dict("records"))
             raise InputError(f"Correct {len(errors)} row(s) that cannot be right:{lines}")
 
 
-def describe(rejected: pd.Series) -> str:
-    return f"{rejected['source']}, line {rejected['line']}: {rejected['reason']}"
+def describe(rejected: Record) -> str:
+    return f"{rejected['source']}, line {rejected['line']:.0f}: {rejected['reason']}"
 
 
 def read_folder(folder: Path) -> LabData:
@@ -143,7 +143,7 @@ def _row_reader(sheet: Sheet) -> Callable[[list[str]], list[Record]]:
         formula = Composition.parse(
             text["formula"] if "formula" in text else _paper_formula(text, value)
         ).formula
-        record: Record = {"label": formula, "sample": text.get("sample") or sheet.name}
+        record: Record = {"label": formula, "sample": text.get("sample", "")}
         status = plain(text.get("status", "")).replace("-", " ")
         if status in WITHHELD:
             return [record | {"status": status}]

@@ -96,6 +96,15 @@ def read_sheets(path: Path, is_header: IsHeader) -> list[Sheet]:
     return [sheet for sheet in sheets if sheet]
 
 
+def read_lines(path: Path) -> list[tuple[int, str]]:
+    """The numbered lines of a file that has one column and no header."""
+    if path.suffix.lower() in EXCEL:
+        lines = [(line, " ".join(cells)) for rows in _workbook(path).values() for line, cells in rows]
+    else:
+        lines = list(enumerate(_text(path).splitlines(), 1))
+    return [(line, text) for line, raw in lines if (text := raw.strip(' \t,;"'))]
+
+
 def _compact(cell: str) -> str:
     return re.sub(r"(?<=\d)[ '](?=\d{3})", "", cell.replace("−", "-").lower())
 
@@ -152,7 +161,7 @@ def _delimited(text: str, is_header: IsHeader) -> Iterator[Row]:
             line = reader.line_num + 1
 
     unclosed = text.count('"') % 2
-    widths = Counter({sep: len(_find_header(rows(sep), is_header)) for sep in "\t;,|"})
+    widths = Counter({sep: len(_find_header(rows(sep), is_header)) for sep in ",\t;|"})
     return rows(widths.most_common(1)[0][0])
 
 

@@ -7,9 +7,7 @@ from kedro.framework.context import KedroContext
 from kedro.framework.hooks import hook_impl
 from kedro.io import DataCatalog
 from kedro.pipeline import Node
-from pydantic import ValidationError
 
-from hhscreen.runtime.errors import InputError
 
 FOR_PEOPLE = ("shortlist", "host_shortlist", "shortlist_workbook", "report", "batch", "weighing_sheet")
 
@@ -21,17 +19,9 @@ class CheckParameters:
 
     @hook_impl
     def after_context_created(self, context: KedroContext) -> None:
-        from hhscreen.pipelines.parameters import Parameters
+        from hhscreen.pipelines.parameters import validated
 
-        try:
-            Parameters.model_validate(context.config_loader["parameters"])
-        except ValidationError as error:
-            faults = "\n".join(
-                f"  {'.'.join(map(str, fault['loc'])) or 'parameters'}: "
-                + fault["msg"].removeprefix("Value error, ")
-                for fault in error.errors()
-            )
-            raise InputError(f"Correct these parameters, in conf/ or after --params:\n{faults}") from error
+        validated(context.config_loader["parameters"])
 
 
 class ReportProgress:

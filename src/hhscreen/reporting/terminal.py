@@ -16,9 +16,7 @@ HEADINGS = {
 
 def as_text(table: pd.DataFrame) -> str:
     """Aligned columns, text to the left. Nothing is wrapped or cut, so a formula can always be copied."""
-    cells = spell_unknowns(table).map(
-        lambda cell: f"{round(cell, 3):g}" if isinstance(cell, float) else str(cell)
-    )
+    cells = spell_unknowns(table).map(_cell)
     columns = [[str(name), *cells[name]] for name in cells]
     widths = [max(map(len, column)) for column in columns]
     rows = (
@@ -26,6 +24,26 @@ def as_text(table: pd.DataFrame) -> str:
         for row in zip(*columns, strict=True)
     )
     return "\n".join("  ".join(row).rstrip() for row in rows)
+
+
+def as_cards(predictions: pd.DataFrame) -> str:
+    """The predictions' numbers as one table, and under it each formula's other facts."""
+    numbers = list(predictions.columns[: predictions.columns.get_loc("electrons")])
+    lines = [as_text(predictions[numbers])]
+    for formula, rows in spell_unknowns(predictions).groupby("formula", sort=False):
+        facts = rows.drop(columns=numbers).iloc[len(rows) // 2].to_dict()
+        facts["flags"] = "; ".join(dict.fromkeys(filter(None, "; ".join(rows["flags"]).split("; "))))
+        shown = {name: _cell(value) for name, value in facts.items() if value != ""}
+        lines += ["", str(formula), *(f"  {name:<18} {value}" for name, value in shown.items())]
+    return "\n".join(lines)
+
+
+def _cell(value: object) -> str:
+    if pd.isna(value):
+        return "-"
+    return (
+        f"{round(value, 3):g}" if isinstance(value, float) else "".join(filter(str.isprintable, str(value)))
+    )
 
 
 def print_screen(shortlist: pd.DataFrame, summary: dict[str, Any], by_support: bool) -> None:

@@ -28,3 +28,18 @@ def study_folder() -> Path:
     """The Kedro project that holds the working directory, as it does a notebook's; else that directory."""
     here = Path.cwd()
     return next((folder for folder in (here, *here.parents) if (folder / "conf/base").is_dir()), here)
+
+
+def packaged_conf() -> Path:
+    """The wheel holds the configuration; in a checkout it lies beside `src`."""
+    return PACKAGE / "conf" if (PACKAGE / "conf").is_dir() else PACKAGE.parents[1] / "conf"
+
+
+def data_folder(env: str | None = None) -> Path:
+    """Where conf/*/globals.yml put an environment's outputs."""
+    return study_folder() / "data" / ("" if env in (None, "default") else str(env))
+
+
+def newest_version(dataset: str, env: str | None = None) -> Path | None:
+    """Of a versioned dataset's file, without the seconds that starting Kedro takes. Versions are timestamps."""
+    return max((data_folder(env) / dataset).glob(f"*/{Path(dataset).name}"), default=None)

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TypeVar
 
 import joblib
+from joblib.externals.loky import process_executor
 from pydantic import PositiveInt
 from threadpoolctl import threadpool_limits
 
@@ -60,6 +61,8 @@ def run_jobs(
 
 
 def _run_one(function: Callable[[Job], Result], index: int, job: Job) -> tuple[int, Result]:
+    # joblib takes a worker that grows by 300 MB for a leak and replaces it, with all that it has compiled.
+    process_executor._MAX_MEMORY_LEAK_SIZE = 2**33
     with threadpool_limits(1):
         return index, function(job)
 

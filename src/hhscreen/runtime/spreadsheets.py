@@ -2,6 +2,8 @@
 
 import pandas as pd
 
+MAY_BE_UNKNOWN = ["price_USD_per_kg", "supply_risk", "hull_eV_per_atom"]
+
 
 def inert(table: pd.DataFrame) -> pd.DataFrame:
     """The table with an apostrophe before any text that a spreadsheet would take for a formula."""
@@ -16,5 +18,9 @@ def inert(table: pd.DataFrame) -> pd.DataFrame:
 
 def spell_unknowns(table: pd.DataFrame) -> pd.DataFrame:
     """A blank price, risk or hull distance could be read as zero, so it says "unknown"."""
-    names = table.columns.intersection(["price_USD_per_kg", "supply_risk", "hull_eV_per_atom"])
+    names = table.columns.intersection(MAY_BE_UNKNOWN)
     return table.assign(**{name: table[name].astype(object).fillna("unknown") for name in names})
+
+
+def for_spreadsheet(table: pd.DataFrame) -> pd.DataFrame:
+    return inert(spell_unknowns(table))

@@ -85,26 +85,7 @@ def _inside(names: list[str], trees: Trees, columns: Columns) -> np.ndarray:
     unknown = np.zeros(len(next(iter(columns.values()))))
     values = np.array([columns.get(name, unknown) for name in names], np.float32)
     given = np.array([name in columns for name in names])
-    return _descend(trees.feature, trees.value, trees.left, trees.right, values, given)[trees.feature == LEAF]
-
-
-@njit(cache=True)
-def _descend(
-    feature: np.ndarray,
-    value: np.ndarray,
-    left: np.ndarray,
-    right: np.ndarray,
-    values: np.ndarray,
-    given: np.ndarray,
-) -> np.ndarray:
-    inside = np.ones((len(feature), values.shape[1]), np.bool_)
-    for node in np.flatnonzero(feature != LEAF):
-        here, low, high = inside[node], inside[left[node]], inside[right[node]]
-        column, is_free, threshold = values[feature[node]], not given[feature[node]], value[node]
-        for state in range(len(here)):
-            low[state] = here[state] & (is_free | (column[state] <= threshold))
-            high[state] = here[state] & (is_free | (column[state] > threshold))
-    return inside
+    return trees.reached(values, given)[trees.feature == LEAF]
 
 
 @njit(cache=True)

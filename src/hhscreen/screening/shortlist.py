@@ -12,22 +12,26 @@ from hhscreen.ensemble.model import Ensemble
 from hhscreen.measurements.neighbours import Neighbours
 from hhscreen.screening.lists import Entry, Key
 from hhscreen.screening.settings import Screening
-from hhscreen.space.candidates import Space, carrier_type
-from hhscreen.space.trade import Trade
+from hhscreen.space.candidates import Space
+from hhscreen.space.description import describe
 
 COLUMNS = ["ranking", "support", "rank", "formula", "host", "zT", "zT_low", "zT_high", "zT_ensemble"]
+
+
+def objective_scores(
+    ensemble: Ensemble, compositions: Sequence[Composition], settings: Screening
+) -> pd.DataFrame:
+    """What each ranking ranks by."""
+    objective = zip(*settings.objective(ensemble.provenance.target_temperature), strict=True)
+    return pd.DataFrame(sum(share * pd.DataFrame(ensemble.scores(compositions, t)) for t, share in objective))
 
 
 def objective_values(
     ensemble: Ensemble, compositions: Sequence[Composition], settings: Screening
 ) -> pd.DataFrame:
-    """Each technique's and the ensemble's zT at the objective, with the ensemble's interval and support."""
-    kelvin, shares = settings.objective(ensemble.provenance.target_temperature)
-    scores = sum(
-        share * pd.DataFrame(ensemble.scores(compositions, t))
-        for t, share in zip(kelvin, shares, strict=True)
-    )
-    values = pd.DataFrame(scores).clip(lower=0)
+    """The scores as shown, with the ensemble's interval, support and flags."""
+    kelvin, _ = settings.objective(ensemble.provenance.target_temperature)
+    values = objective_scores(ensemble, compositions, settings).clip(lower=0)
     ends = [ensemble.predict_rows(compositions, t) for t in {kelvin[0], kelvin[-1]}]
     flags = [
         "; ".join(dict.fromkeys(filter(None, "; ".join(both).split("; "))))
@@ -35,28 +39,6 @@ def objective_values(
     ]
     low, high = ensemble.calibration.interval(values["ensemble"].to_numpy(), list(ends[0]["support"]))
     return values.assign(zT_low=low, zT_high=high, support=ends[0]["support"], flags=flags)
-
-
-def describe(
-    compositions: Sequence[Composition],
-    ensemble: Ensemble,
-    hull: pd.DataFrame,
-    neighbours: Neighbours,
-    kelvin: np.ndarray,
-) -> pd.DataFrame:
-    """What a chemist asks of a composition besides its zT. `kelvin` holds one temperature for each."""
-    trade, hosts = Trade(ensemble.elements), hull.reindex([c.host for c in compositions])
-    table = pd.DataFrame(
-        {
-            "electrons": [c.electrons for c in compositions],
-            "carrier_heuristic": [carrier_type(c.electrons) for c in compositions],
-            "hull_eV_per_atom": hosts["hull_distance"].to_numpy(),
-            "structure": hosts["structure"].fillna("unknown").to_numpy(),
-            "price_USD_per_kg": [trade.price(c) for c in compositions],
-            "supply_risk": [trade.supply_risk(c) for c in compositions],
-        }
-    )
-    return table.assign(**neighbours.columns(compositions, kelvin))
 
 
 def tabulate(
@@ -79,7 +61,9 @@ def tabulate(
     at, formulas = pd.factorize(table["formula"])
     compositions = parse_all(formulas)
     middle = settings.objective(ensemble.provenance.target_temperature)[0].mean()
-    facts = describe(compositions, ensemble, space.hull, neighbours, np.full(len(compositions), middle))
+    facts = describe(
+        compositions, ensemble.elements, space.hull, neighbours, np.full(len(compositions), middle)
+    )
     values = objective_values(ensemble, compositions, settings).iloc[at].reset_index(drop=True)
     zT = values[rankings].to_numpy()[table.index, table["ranking"].map(rankings.index).to_numpy(int)]
     blind = {name: _blind_sites(ensemble, name) for name in rankings}

@@ -46,6 +46,14 @@ class Selection(Settings):
     def r_min_tenths(self) -> Range:
         return Range(low=-10 if self.signed_correlation else 0, high=10, start=round(10 * self.start_r_min))
 
+    def filtered(self, ranking: pd.Series, elements: pd.DataFrame) -> dict[int, list[str]]:
+        """What the redundancy filter leaves of the ranking at each r_min, in tenths."""
+        correlations, levels = site_correlations(elements), range(int(self.r_min_tenths.low), 11)
+        return {
+            level: drop_redundant(ranking, correlations, level / 10, self.signed_correlation)
+            for level in levels
+        }
+
 
 class Job(NamedTuple):
     fold: int
@@ -90,10 +98,7 @@ class Search:
         return range(1, self.selection.repeats if self.budget == "standard" else 1)
 
     def _filtered(self, fold: Fold) -> dict[int, list[str]]:
-        ranking, correlations = pearson_ranking(fold), site_correlations(fold.elements)
-        tenths, signed = self.selection.r_min_tenths, self.selection.signed_correlation
-        levels = range(int(tenths.low), int(tenths.high) + 1)
-        return {level: drop_redundant(ranking, correlations, level / 10, signed) for level in levels}
+        return self.selection.filtered(pearson_ranking(fold), fold.elements)
 
     def _jobs(self, fold: Fold) -> list[Job]:
         if self.budget != "full":

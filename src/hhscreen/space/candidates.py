@@ -112,11 +112,17 @@ class Space:
             stage: sum(self._count(host, stage) for host in hosts) for stage in self.host_filters
         }
 
-    def obstacle(self, composition: Composition, on_grid: bool = True) -> str | None:
+    def obstacle(
+        self, composition: Composition, on_grid: bool = True, with_status: bool = True
+    ) -> str | None:
         """Why the composition is no candidate, or None if it is one."""
-        return next((cause for blocked, cause in self._obstacles(composition, on_grid) if blocked), None)
+        return next(
+            (cause for blocked, cause in self._obstacles(composition, on_grid, with_status) if blocked), None
+        )
 
-    def _obstacles(self, composition: Composition, on_grid: bool) -> Iterator[tuple[object, str]]:
+    def _obstacles(
+        self, composition: Composition, on_grid: bool, with_status: bool
+    ) -> Iterator[tuple[object, str]]:
         c, sites, electrons = self.constraints, composition.sites, composition.electrons
         yield not composition.fits_paper, "the screen covers full sites with one dopant each"
         for name, site in zip(SITES, sites, strict=True):
@@ -146,7 +152,7 @@ class Space:
         costly = c.max_price and self.trade.overspend(composition.amounts, c.max_price) > 0
         yield costly, f"max_price is {c.max_price} USD/kg"
         status = self.withheld_elements.get(_elements(composition))
-        yield status, f"sample_status marks this material {status!r}"
+        yield with_status and status, f"sample_status marks this material {status!r}"
         for _, element, x in dopants if on_grid else ():
             yield (
                 round(x * PARTS) not in self.settings.grid,

@@ -32,7 +32,8 @@ def _words(value: Any) -> Any:
 
 
 Words = BeforeValidator(_words)
-Elements = Annotated[list[Annotated[str, AfterValidator(_element)]], Words]
+Element = Annotated[str, AfterValidator(_element)]
+Elements = Annotated[list[Element], Words]
 
 
 class Stability(Settings):

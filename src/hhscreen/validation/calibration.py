@@ -44,10 +44,12 @@ class Calibration:
         low, high = np.reshape([ends[level] for level in support], (-1, 2)).T * error_scale(predicted)
         return np.maximum(predicted + np.minimum(low, 0), 0), predicted + np.maximum(high, 0)
 
-    def chance_above(self, threshold: float, predicted: float, support: str) -> float:
-        """The share of held-out errors that would carry this prediction past `threshold`."""
-        needed = (threshold - predicted) / error_scale(np.array(predicted))
-        return float(np.interp(needed, self.percentiles[support], np.linspace(1, 0, 101)))
+    def chances_above(self, threshold: float, predicted: Floats, support: Sequence[str]) -> Floats:
+        """The share of held-out errors that would carry each prediction past `threshold`."""
+        pairs = zip((threshold - predicted) / error_scale(predicted), support, strict=True)
+        return np.array(
+            [np.interp(needed, self.percentiles[level], np.linspace(1, 0, 101)) for needed, level in pairs]
+        )
 
 
 def _central(percentiles: Floats, coverage: float = COVERAGE) -> Floats:

@@ -1,14 +1,14 @@
 """How near a composition is to the measurements that a model was trained on."""
 
 from collections import Counter
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike
 
-from hhscreen.chemistry.composition import Composition
+from hhscreen.chemistry.composition import Composition, parse_all
 from hhscreen.chemistry.sites import SITES
 
 SUPPORT_LEVELS = ("supported", "new_doping", "new_host")
@@ -26,10 +26,13 @@ class Evidence:
     usual_electrons: list[float]  # the central 90 % of compositions
     electrons: list[float]
     temperatures: list[float]
+    undoped_hosts: list[str]  # those measured without a dopant
+    highest_zT: list[list[float]]  # temperatures 50 K apart, and the highest zT near each, to one twentieth
 
     @classmethod
-    def of(cls, compositions: Sequence[Composition], temperatures: ArrayLike) -> Self:
-        distinct = sorted(set(compositions), key=str)
+    def of(cls, rows: pd.DataFrame) -> Self:
+        distinct = sorted(set(parse_all(rows["formula"].unique())), key=str)
+        highest = rows["zT"].groupby((rows["temperature_K"] / 50).round() * 50).max()
         dopants: dict[str, dict[str, float]] = {site: {} for site in SITES}
         for composition in distinct:
             for site, element, amount in composition.dopants():
@@ -42,7 +45,9 @@ class Evidence:
             site_totals={s: _range([c.sites[i].total for c in distinct]) for i, s in enumerate(SITES)},
             usual_electrons=np.quantile(electrons, [0.05, 0.95]).round(6).tolist(),
             electrons=_range(electrons),
-            temperatures=_range(temperatures),
+            temperatures=_range(rows["temperature_K"]),
+            undoped_hosts=[c.host for c in distinct if c.formula == c.host],
+            highest_zT=[highest.index.tolist(), ((20 * highest).round() / 20).tolist()],
         )
 
     def knows_host(self, host: str) -> bool:

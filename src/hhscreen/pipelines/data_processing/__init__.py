@@ -48,7 +48,7 @@ def curate_points(
     accepted, rejected = curation.curate(points, foreign, paper_form=parameters.feature_set == "paper")
     rejected = pd.concat([rejected, lab_files.rejected.drop(columns="is_error")], ignore_index=True)
     own = rejected[rejected["line"].notna()]
-    for _, row in own.head(SHOWN_REJECTIONS).iterrows():
+    for row in own.head(SHOWN_REJECTIONS).to_dict("records"):
         logger.warning("Not used: %s", describe(row))
     logger.info(
         "%d points are used. rejected_measurements lists %d, %d of them yours",

@@ -13,8 +13,11 @@ from hhscreen.measurements.lab import LabData
 from hhscreen.measurements.neighbours import Neighbours
 from hhscreen.pipelines.parameters import Parameters
 from hhscreen.pipelines.wiring import step
+from hhscreen.reporting.page import render
 from hhscreen.reporting.terminal import print_screen
+from hhscreen.runtime.fingerprint import fingerprint
 from hhscreen.screening.search import screen
+from hhscreen.screening.settings import Screening
 from hhscreen.screening.shortlist import tabulate
 from hhscreen.space.candidates import Space
 
@@ -25,6 +28,14 @@ def build_space(
     status = dict(zip(lab_files.status["label"], lab_files.status["status"], strict=True))
     hull, measured = by_host(hull_distances, lab_files.hull), sorted(ensemble.evidence.hosts)
     return Space(parameters.space, parameters.constraints, hull, ensemble.elements, measured, status)
+
+
+def screen_key(ensemble: Ensemble, space: Space, settings: Screening) -> str:
+    """Equal for screens that give the same shortlist."""
+    parts = [s.model_dump_json() for s in (settings, space.settings, space.constraints)]
+    return fingerprint(
+        f"{ensemble.identity} {ensemble.weights} {parts} {sorted(space.status)} {space.hull.to_csv()}"
+    )
 
 
 def screen_space(
@@ -51,8 +62,9 @@ def screen_space(
         "removed": result.removed,
         "hull_cutoffs": space.cutoffs.dropna().to_dict(),
         "objective": settings.describe(ensemble.provenance.target_temperature),
+        "kelvin": float(settings.objective(ensemble.provenance.target_temperature)[0].mean()),
         "ensemble": ensemble.origin,
-        "model": ensemble.identity,
+        "key": screen_key(ensemble, space, settings),
         "synthetic": ensemble.provenance.synthetic,
         "settings": parameters.model_dump(mode="json", include={"screening", "space", "constraints"}),
     }
@@ -60,5 +72,22 @@ def screen_space(
     return by_material, by_hosts, summary
 
 
+def write_report(
+    shortlist: pd.DataFrame,
+    host_shortlist: pd.DataFrame,
+    screening_summary: dict[str, Any],
+    ensemble: Ensemble,
+    measurements: pd.DataFrame,
+) -> tuple[str, dict[str, pd.DataFrame]]:
+    """The HTML report, and the shortlists as a workbook."""
+    sheets = {"by material": shortlist, "by host": host_shortlist}
+    return render(shortlist, screening_summary, ensemble, measurements), sheets
+
+
 def create_pipeline() -> Pipeline:
-    return Pipeline([step(screen_space, ["shortlist", "host_shortlist", "screening_summary"])])
+    return Pipeline(
+        [
+            step(screen_space, ["shortlist", "host_shortlist", "screening_summary"]),
+            step(write_report, ["report", "shortlist_workbook"]),
+        ]
+    )

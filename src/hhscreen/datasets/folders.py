@@ -1,4 +1,4 @@
-"""The files that a study starts from. They are read, never written."""
+"""Folders that are read whole, and never written."""
 
 from collections.abc import Callable
 from functools import partial
@@ -9,6 +9,7 @@ from kedro.io import AbstractDataset, DatasetError
 
 from hhscreen.measurements.lab import LabData, read_folder
 from hhscreen.measurements.sources import obtain
+from hhscreen.planning.history import Suggestion, read_suggestion
 
 
 class _Folder(AbstractDataset):
@@ -39,3 +40,10 @@ class PublicSourcesDataset(_Folder):
 
     def load(self) -> Callable[[], dict[str, Path]]:
         return partial(obtain, self._path)
+
+
+class HistoryDataset(_Folder):
+    """Every version of a versioned suggestion, oldest first."""
+
+    def load(self) -> list[Suggestion]:
+        return [read_suggestion(path) for path in sorted(self._path.glob(f"*/{self._path.name}"))]

@@ -1,0 +1,7 @@
+planning:
+  batch: 8                  # samples, the control included
+  exploratory_share: 0.45   # of the others, rounded down
+  nearly_as_good: 0.02      # the range of each dopant within this much zT of the best is reported
+  mass: 5                   # grams of each sample
+  purity: {}                # fractions, such as {Sb: 0.999}
+  excess: {}                # added against evaporation, such as {Sb: 0.03}

@@ -1,0 +1,36 @@
+"""Tables on stdout, and notes on stderr."""
+
+import sys
+from enum import StrEnum
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+
+class Format(StrEnum):
+    table = "table"
+    csv = "csv"
+    json = "json"
+
+
+FormatOption = Annotated[Format, typer.Option("--format", case_sensitive=False)]
+EnvOption = Annotated[str | None, typer.Option(help="The environment, such as paper or demo.")]
+
+
+def show(table: "DataFrame", form: Format) -> None:
+    from hhscreen.reporting.terminal import as_text
+    from hhscreen.runtime.spreadsheets import for_spreadsheet
+
+    if form == Format.json:
+        print(table.to_json(orient="records", double_precision=12))
+    elif form == Format.csv:
+        for_spreadsheet(table).to_csv(sys.stdout, index=False, float_format="%.10g", lineterminator="\n")
+    else:
+        print(as_text(table))
+
+
+def note(text: str) -> None:
+    print(text, file=sys.stderr)

@@ -1,0 +1,1 @@
+"""Costly studies of the method itself."""

@@ -1,0 +1,1 @@
+"""Plotly figures: a table goes in, and a figure comes out."""
