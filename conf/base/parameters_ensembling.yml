@@ -1,3 +1,3 @@
 ensembling:
   weights_from: inner     # inner, or test: the errors behind the screen's weights. Scores always use inner
-  weight_power: 4         # a technique weighs its error ** -this
+  weight_power: 6         # a technique weighs its error ** -this

@@ -13,7 +13,7 @@ techniques:
     temperature_step: 100
     fixed: {n_estimators: 40, max_leaf_nodes: 160}
     searched:
-      max_features: {low: 0.1, high: 0.5, start: 0.25}
+      max_features: {low: 0.1, high: 0.5, start: 0.2}
       min_samples_leaf: {low: 1, high: 8, start: 2, log: true}
   xgboost:
     enabled: true
@@ -30,22 +30,21 @@ techniques:
   neural_network:
     enabled: true
     trials: 20
-    temperature_power: 1
+    temperature_power: 0.75
     family_balance: 0.7
     temperature_step: 100
     fixed: {units: 64, steps: 1500}
     searched:
-      learning_rate: {low: 0.005, high: 0.04, start: 0.02, log: true}
-      penalty: {low: 0.001, high: 0.01, start: 0.003, log: true}
+      learning_rate: {low: 0.005, high: 0.04, start: 0.015, log: true}
+      penalty: {low: 0.001, high: 0.01, start: 0.0025, log: true}
   gprnn:
     enabled: true
     trials: 20
     temperature_power: 0.75
-    family_balance: 0.5
+    family_balance: 0.7
     temperature_step: 100
-    fixed: {n_coupling: 128, directions: centred}
+    fixed: {n_coupling: 128, directions: centred, emphasis: {temperature: 0.5, electron_count: 2}}
     searched:
-      length_scale: {low: 0.15, high: 0.5, start: 0.22, log: true}
+      length_scale: {low: 0.15, high: 0.4, start: 0.2, log: true}
       noise: {low: 0.01, high: 0.3, start: 0.04, log: true}
       group_noise: {low: 0.004, high: 0.08, start: 0.015, log: true}
-      emphasis: {low: 2.0, high: 6.0, start: 4.0}

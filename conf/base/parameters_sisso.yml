@@ -12,5 +12,5 @@ variable_selection:
   see_every_variable: true
   effort:                 # by budget. patience is the steps without a gain; steps is the most in all
     quick: {complexity: 2, sis_size: 20, dimension: 2, patience: 2, steps: 30}
-    standard: {complexity: 3, sis_size: 200, dimension: 3, patience: 10, steps: 100}
+    standard: {complexity: 2, sis_size: 200, dimension: 3, patience: 10, steps: 100}
     full: {complexity: 5, sis_size: 10000, dimension: 2, patience: 20, steps: 100}

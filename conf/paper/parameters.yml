@@ -6,6 +6,7 @@ splitting: {group: material, inner_folds: 10}
 
 selection:
   signed_correlation: true
+  min_gain: 0
   k: {low: 1, high: 28, start: 16}
 
 techniques:
@@ -28,7 +29,7 @@ variable_selection:
   always_offer: []
   see_every_variable: false
   effort:
-    standard: {dimension: 2, sis_size: 500, patience: 20}
+    standard: {complexity: 3, dimension: 2, sis_size: 500, patience: 20}
 
 ensembling: {weights_from: test, weight_power: 1}
 

@@ -1,7 +1,7 @@
 """Each material's best candidate under each ranking, by branch and bound.
 
 A candidate's bound is its exact tree sum plus a plane above the other models. Candidates whose bound
-cannot reach a list are dropped; the box around the rest is split until few enough are left to score.
+cannot reach a list are dropped; the rest are halved and bounded again, until few enough are left to score.
 """
 
 from typing import NamedTuple
@@ -19,23 +19,27 @@ DIGITS = 9  # scores that agree to this many decimals tie
 TIE = 2 * 10.0**-DIGITS
 FEW = 12  # candidates that are cheaper to score than to bound again
 LEVELS = 3
+LEVEL, TREES, BOUND = 4, 5, 6  # a candidate's columns, after its three states and its lattice index
+BOUND_UNIT = 2.0**-40  # bounds are kept as whole numbers, beside the rest
 
 
 class Models(NamedTuple):
     ridges: Ridges
+    outlines: Ridges  # fewer neurons, whose sum is never lower
     program: Program
     weights: Floats  # (ranking, technique); zero for trees, which `totals` holds
     tensor_of: np.ndarray  # each ranking's row of `totals`, or −1 if it has no trees
-    lattice: int  # its size
+    excess: Floats  # the electron feature at each index of the lattice
 
 
 class HostTables(NamedTuple):
     facts: tuple  # SiteFacts, by site
     ridge_inputs: tuple  # SiteInputs, by site
+    outline_inputs: tuple
     program_inputs: tuple  # by site, then the lattice
     levels: np.ndarray
     totals: np.ndarray
-    maxima: np.ndarray  # of each row of `totals` by material; the last row is of `levels`
+    maxima: np.ndarray  # as `material_maxima` gives them
     hidden: np.ndarray  # materials that count as parents, but are not listed
 
 
@@ -45,13 +49,13 @@ class Scratch(NamedTuple):
     plane: Floats
     wide: Floats
     narrow: np.ndarray
-    boxes: np.ndarray
-    cells: np.ndarray
-    bounds: Floats
+    box: np.ndarray  # (axis, first or end), for A, B, C and the lattice
+    cells: np.ndarray  # the candidates still in question
+    waiting: np.ndarray  # stretches of `cells`
 
 
 def scratch_for(models: Models, concentrations: int) -> Scratch:
-    techniques, longest = models.weights.shape[1], max(models.lattice, concentrations, 1)
+    techniques, longest = models.weights.shape[1], max(len(models.excess), concentrations) + 1
     slots = max(len(models.ridges.gains), models.program.first_slots[-1] + len(models.program.steps))
     cells = max(concentrations, 1) ** 3
     return Scratch(
@@ -60,9 +64,9 @@ def scratch_for(models: Models, concentrations: int) -> Scratch:
         np.zeros((4, longest)),
         np.zeros((3, slots)),
         np.zeros((3, slots), np.float32),
-        np.zeros((64, 4, 2), np.int64),
-        np.zeros((cells, 3), np.int64),
-        np.zeros(cells),
+        np.zeros((4, 2), np.int64),
+        np.zeros((cells, BOUND + 1), np.int64),
+        np.zeros((cells + 1, 2), np.int64),
     )
 
 
@@ -89,7 +93,7 @@ def search_host(
                     host.facts[axis].starts[group],
                     host.facts[axis].starts[group + 1],
                 )
-            _fit_window(host.facts, models.lattice, box)
+            _fit_window(host.facts, len(models.excess), box)
             scratch.constants[0] = np.nan
             for r in range(rankings):
                 earned = -np.inf
@@ -112,7 +116,7 @@ def search_host(
     return listed, states
 
 
-@njit(cache=True)
+@njit(cache=True, _nrt=False)
 def _search_material(
     models: Models,
     host: HostTables,
@@ -124,105 +128,116 @@ def _search_material(
     best: np.ndarray,
 ) -> None:
     """Raise each level's `need` to its best score, and note that candidate in `best`, if any reaches it."""
-    boxes, cells, bounds, plane = scratch.boxes, scratch.cells, scratch.bounds, scratch.plane
-    is_exact, waiting, part = not models.weights[ranking].any(), 1, 0
-    _copy(whole, boxes[0])
-    while waiting:
-        waiting -= 1
-        box = boxes[waiting]
-        constant, part = _upper_plane(models, host, scratch, ranking, box, part), 1
-        highest = constant + trees
-        for axis in range(4):
-            highest += plane[axis, : box[axis, 1] - box[axis, 0]].max()
-        if highest < need.min() - TIE:
-            continue
-        count = _survivors(host, scratch, models.tensor_of[ranking], box, constant, need)
-        if count > FEW:
-            top = np.argmax(bounds[:count])
-            _offer(models, host, scratch, ranking, cells[top], need, best)
-            count = _thin(host.levels, cells, bounds, count, need)
-        if count <= FEW or is_exact:
-            for n in range(count):
-                if bounds[n] >= need[host.levels[cells[n, 0], cells[n, 1], cells[n, 2]]] - TIE:
-                    _offer(models, host, scratch, ranking, cells[n], need, best)
+    cells, waiting, plane, box = scratch.cells, scratch.waiting, scratch.plane, scratch.box
+    constant = _upper_plane(models, host, scratch, ranking, whole, np.int64(0))
+    highest, is_exact = constant + trees, True
+    for axis in range(4):
+        top = -np.inf
+        for index in range(whole[axis, 1] - whole[axis, 0]):
+            top = max(top, plane[axis, index])
+        highest += top
+    if highest < min(need[0], need[1], need[2]) - TIE:
+        return
+    for weight in models.weights[ranking]:
+        is_exact &= weight == 0
+    start, end, depth = (
+        np.int64(0),
+        _list_cells(host, scratch, models.tensor_of[ranking], whole, constant, need),
+        0,
+    )
+    while True:
+        if end - start > FEW:
+            likeliest = start
+            for n in range(start, end):
+                likeliest = n if cells[n, BOUND] > cells[likeliest, BOUND] else likeliest
+            _offer(models, host, scratch, ranking, cells[likeliest], need, best)
+            end = _thin(cells, start, end, need)
+        if end - start > FEW and not is_exact:
+            middle = _halve(cells, start, end, plane, models.excess, box)
+            waiting[depth, 0], waiting[depth, 1], end, depth = middle, end, middle, depth + 1
         else:
-            waiting = _split(host.facts, models.lattice, cells[:count], boxes, waiting)
+            for n in range(start, end):
+                if cells[n, BOUND] * BOUND_UNIT >= need[cells[n, LEVEL]] - TIE:
+                    _offer(models, host, scratch, ranking, cells[n], need, best)
+            if not depth:
+                return
+            depth -= 1
+            start, end = waiting[depth, 0], _thin(cells, waiting[depth, 0], waiting[depth, 1], need)
+        if end - start > FEW:
+            _enclose(cells, start, end, box)
+            constant = _upper_plane(models, host, scratch, ranking, box, np.int64(1))
+            for n in range(start, end):
+                bound = constant + cells[n, TREES] / ONE
+                for axis in range(4):
+                    bound += plane[axis, cells[n, axis] - box[axis, 0]]
+                cells[n, BOUND] = min(cells[n, BOUND], _whole(bound))
+            end = _thin(cells, start, end, need)
 
 
-@njit(cache=True)
+@njit(cache=True, _nrt=False)
 def _upper_plane(
     models: Models, host: HostTables, scratch: Scratch, ranking: int, box: np.ndarray, part: int
 ) -> float:
     """Fill `scratch.plane` and return its constant. Rankings share each technique's plane of a whole material."""
     constant, plane, constants = 0.0, scratch.plane, scratch.constants
     for axis in range(4):
-        plane[axis, : box[axis, 1] - box[axis, 0]] = 0
+        for index in range(box[axis, 1] - box[axis, 0]):
+            plane[axis, index] = 0
+        plane[axis, -1] = 0
     for t in range(models.weights.shape[1]):
         weight, own = models.weights[ranking, t], scratch.planes[part, t]
         if weight == 0:
             continue
         if part or np.isnan(constants[0, t]):
-            if models.program.spans[t, 3] > models.program.spans[t, 2]:
+            if _is_program(models, t):
                 constants[part, t] = program_bound(
                     models.program, t, host.program_inputs, box, scratch.wide[0], scratch.wide[1]
                 )
             else:
                 constants[part, t] = ridge_plane(
-                    models.ridges, t, host.ridge_inputs, box, own, scratch.wide, scratch.narrow
+                    models.outlines, t, host.outline_inputs, box, own, scratch.wide, scratch.narrow
                 )
         constant += weight * constants[part, t]
         for axis in range(4):
             for index in range(box[axis, 1] - box[axis, 0]):
                 plane[axis, index] += weight * own[axis, index]
+            plane[axis, -1] += weight * own[axis, -1]
     return constant
 
 
-@njit(cache=True)
-def _survivors(
+@njit(cache=True, _nrt=False)
+def _list_cells(
     host: HostTables, scratch: Scratch, tensor: int, box: np.ndarray, constant: float, need: Floats
 ) -> int:
-    """List in `scratch` the candidates of the box whose bound reaches their level's need."""
-    plane, cells, bounds, levels, totals = (
-        scratch.plane,
-        scratch.cells,
-        scratch.bounds,
-        host.levels,
-        host.totals[tensor],
-    )
+    """List the candidates of the box whose bound reaches their level's need, and count them."""
+    plane, cells, levels, totals = scratch.plane, scratch.cells, host.levels, host.totals
     a, b, c = host.facts[0].electrons, host.facts[1].electrons, host.facts[2].electrons
-    count = np.int64(0)
+    count = 0
     for i in range(box[0, 0], box[0, 1]):
         for j in range(box[1, 0], box[1, 1]):
             height = constant + plane[0, i - box[0, 0]] + plane[1, j - box[1, 0]]
-            electrons = a[i] + b[j] - box[3, 0]
             for k in range(box[2, 0], box[2, 1]):
-                at = np.uint64(i), np.uint64(j), np.uint64(k)
-                level = levels[at]
+                level = levels[i, j, k]
                 if level != REMOVED:
-                    bound = (
-                        height
-                        + plane[2, np.uint64(k - box[2, 0])]
-                        + plane[3, np.uint64(electrons + c[np.uint64(k)])]
-                    )
-                    bound += totals[at] / ONE if tensor >= 0 else 0.0
+                    electrons, trees = a[i] + b[j] + c[k], totals[tensor, i, j, k] if tensor >= 0 else 0
+                    bound = height + plane[2, k - box[2, 0]] + plane[3, electrons - box[3, 0]] + trees / ONE
                     if bound >= need[level] - TIE:
-                        cells[count, 0], cells[count, 1], cells[count, 2], bounds[count] = i, j, k, bound
+                        cells[count, 0], cells[count, 1], cells[count, 2], cells[count, 3] = (
+                            i,
+                            j,
+                            k,
+                            electrons,
+                        )
+                        cells[count, LEVEL], cells[count, TREES], cells[count, BOUND] = (
+                            level,
+                            trees,
+                            _whole(bound),
+                        )
                         count += 1
     return count
 
 
-@njit(cache=True)
-def _thin(levels: np.ndarray, cells: np.ndarray, bounds: Floats, count: int, need: Floats) -> int:
-    kept = 0
-    for n in range(count):
-        i, j, k = cells[n, 0], cells[n, 1], cells[n, 2]
-        if bounds[n] >= need[levels[i, j, k]] - TIE:
-            cells[kept, 0], cells[kept, 1], cells[kept, 2], bounds[kept] = i, j, k, bounds[n]
-            kept += 1
-    return kept
-
-
-@njit(cache=True)
+@njit(cache=True, _nrt=False)
 def _offer(
     models: Models,
     host: HostTables,
@@ -232,60 +247,83 @@ def _offer(
     need: Floats,
     best: np.ndarray,
 ) -> None:
-    """Score one candidate exactly. A tie goes to less dopant in all, then on A, then on B."""
-    (i, j, k), (a, b, c), rows = cell, host.facts, host.ridge_inputs
-    tensor, level, electrons = (
-        models.tensor_of[ranking],
-        host.levels[i, j, k],
-        a.electrons[i] + b.electrons[j] + c.electrons[k],
-    )
-    score = host.totals[tensor, i, j, k] / ONE if tensor >= 0 else 0.0
-    for t, weight in enumerate(models.weights[ranking]):
-        if weight and models.program.spans[t, 3] > models.program.spans[t, 2]:
-            score += weight * program_value(
-                models.program, t, host.program_inputs, (i, j, k, electrons), scratch.wide[0]
-            )
-        elif weight:
-            score += weight * ridge_value(
-                models.ridges,
-                t,
-                rows[0].exact[i],
-                rows[1].exact[j],
-                rows[2].exact[k],
-                electrons,
-                scratch.wide[0],
-            )
-    score, (x, y, z) = round(score, DIGITS), best[level]
-    amounts = a.parts[i] + b.parts[j] + c.parts[k], a.parts[i], b.parts[j]
-    wins_tie = x < 0 or amounts < (a.parts[x] + b.parts[y] + c.parts[z], a.parts[x], b.parts[y])
+    """Score one candidate. A tie goes to less dopant in all, then on A, then on B."""
+    i, j, k, level = cell[0], cell[1], cell[2], cell[LEVEL]
+    if _score(models, models.outlines, host.outline_inputs, host, scratch, ranking, cell) < need[level] - TIE:
+        return
+    score = round(_score(models, models.ridges, host.ridge_inputs, host, scratch, ranking, cell), DIGITS)
+    a, b, c = host.facts[0].parts, host.facts[1].parts, host.facts[2].parts
+    x, y, z = best[level, 0], best[level, 1], best[level, 2]
+    wins_tie = x < 0 or (a[i] + b[j] + c[k], a[i], b[j]) < (a[x] + b[y] + c[z], a[x], b[y])
     if score > need[level] or (score == need[level] and wins_tie):
         need[level], best[level, 0], best[level, 1], best[level, 2] = score, i, j, k
 
 
-@njit(cache=True)
-def _split(facts: tuple, lattice: int, cells: np.ndarray, boxes: np.ndarray, waiting: int) -> int:
-    """Halve the cells along their widest site, and push the box around each half."""
-    widest, middle, width = 0, 0, -1
-    for axis in range(3):
-        low, high = cells[:, axis].min(), cells[:, axis].max()
-        if high - low > width:
-            widest, middle, width = axis, (low + high) // 2, high - low
-    halves = boxes[waiting : waiting + 2]
-    halves[:, :, 0], halves[:, :, 1] = np.iinfo(np.int64).max, 0
-    for n in range(len(cells)):
-        half = int(cells[n, widest] > middle)
-        for axis in range(3):
-            index = cells[n, axis]
-            halves[half, axis, 0], halves[half, axis, 1] = (
-                min(halves[half, axis, 0], index),
-                max(halves[half, axis, 1], index + 1),
-            )
-    for half in range(2):
-        _fit_window(facts, lattice, halves[half])
-    return waiting + 2
+@njit(cache=True, _nrt=False)
+def _score(
+    models: Models,
+    ridges: Ridges,
+    rows: tuple,
+    host: HostTables,
+    scratch: Scratch,
+    ranking: int,
+    cell: np.ndarray,
+) -> float:
+    score, row = cell[TREES] / ONE, scratch.wide[0]
+    for t, weight in enumerate(models.weights[ranking]):
+        if weight and _is_program(models, t):
+            score += weight * program_value(models.program, t, host.program_inputs, cell, row)
+        elif weight:
+            a, b, c = rows[0].exact[cell[0]], rows[1].exact[cell[1]], rows[2].exact[cell[2]]
+            score += weight * ridge_value(ridges, t, a, b, c, cell[3], row)
+    return score
 
 
-@njit(cache=True)
+@njit(cache=True, _nrt=False)
+def _thin(cells: np.ndarray, start: int, end: int, need: Floats) -> int:
+    """Drop the candidates whose bound has fallen behind, and return the new end."""
+    kept = start
+    for n in range(start, end):
+        for column in range(BOUND + 1):
+            cells[kept, column] = cells[n, column]
+        kept += cells[n, BOUND] * BOUND_UNIT >= need[cells[n, LEVEL]] - TIE
+    return kept
+
+
+@njit(cache=True, _nrt=False)
+def _enclose(cells: np.ndarray, start: int, end: int, box: np.ndarray) -> None:
+    for axis in range(4):
+        low = high = cells[start, axis]
+        for n in range(start, end):
+            low, high = min(low, cells[n, axis]), max(high, cells[n, axis])
+        box[axis, 0], box[axis, 1] = low, high + 1
+
+
+@njit(cache=True, _nrt=False)
+def _halve(cells: np.ndarray, start: int, end: int, plane: Floats, excess: Floats, box: np.ndarray) -> int:
+    """Partition the candidates along the axis that moves the models most, and return where the halves meet."""
+    _enclose(cells, start, end, box)
+    axis, most = 0, 0.0
+    for other in range(4):
+        width = box[other, 1] - box[other, 0] - 1
+        spread = plane[other, -1] + 1e-9 * width
+        if width and spread > most:
+            axis, most = other, spread
+    last = (box[axis, 0] + box[axis, 1] - 1) // 2
+    if axis == 3:
+        last, middle = box[3, 0], (excess[box[3, 0]] + excess[box[3, 1] - 1]) / 2
+        while excess[last + 1] < middle:
+            last += 1
+    meet = start
+    for n in range(start, end):
+        if cells[n, axis] <= last:
+            for column in range(BOUND + 1):
+                cells[meet, column], cells[n, column] = cells[n, column], cells[meet, column]
+            meet += 1
+    return meet
+
+
+@njit(cache=True, _nrt=False)
 def _fit_window(facts: tuple, lattice: int, box: np.ndarray) -> None:
     """Trim the states that cannot reach the electron window, and set the box's range of the lattice."""
     for axis in (0, 1, 2, 3):
@@ -305,6 +343,10 @@ def _fit_window(facts: tuple, lattice: int, box: np.ndarray) -> None:
 
 
 @njit(cache=True, inline="always")
-def _copy(source: np.ndarray, target: np.ndarray) -> None:
-    for axis in range(4):
-        target[axis, 0], target[axis, 1] = source[axis, 0], source[axis, 1]
+def _is_program(models: Models, technique: int) -> bool:
+    return models.program.spans[technique, 3] > models.program.spans[technique, 2]
+
+
+@njit(cache=True, inline="always")
+def _whole(bound: float) -> int:
+    return int(min(max(bound, -1e6), 1e6) / BOUND_UNIT) + 1

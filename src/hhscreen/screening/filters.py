@@ -6,7 +6,7 @@ import numpy as np
 from numba import njit
 
 REMOVED = -1
-LOWEST = np.iinfo(np.int32).min
+LOWEST, HIGHEST = np.int32(-(2**31)), np.int32(2**31 - 1)
 
 
 class SiteFacts(NamedTuple):
@@ -71,30 +71,38 @@ def mark_levels(
 
 @njit(cache=True)
 def material_maxima(sites: tuple, levels: np.ndarray, totals: np.ndarray) -> np.ndarray:
-    """By the three sites' groups, the largest of `totals` over the candidates; LOWEST if there are none."""
+    """By the three sites' groups, the largest of each of `totals` over the candidates.
+
+    A last row is LOWEST for a material that has none.
+    """
     a, b, c = sites[0].starts, sites[1].starts, sites[2].starts
-    maxima, best = np.empty((len(a) - 1, len(b) - 1, len(c) - 1), np.int32), np.empty(c[-1], np.int32)
-    for group_a, group_b in np.ndindex(maxima.shape[:2]):
+    maxima = np.empty((len(totals) + 1, len(a) - 1, len(b) - 1, len(c) - 1), np.int32)
+    best, ceiling = np.empty((len(maxima), c[-1]), np.int32), np.empty(c[-1], np.int32)
+    for group_a, group_b in np.ndindex(maxima.shape[1:3]):
         best[:] = LOWEST
         for i in range(a[group_a], a[group_a + 1]):
             for j in range(b[group_b], b[group_b + 1]):
-                line, values = levels[i, j], totals[i, j]
-                for k in range(len(line)):
-                    best[k] = max(best[k], np.int32(values[k]) if line[k] != REMOVED else np.int32(LOWEST))
-        for group_c in range(len(c) - 1):
-            maxima[group_a, group_b, group_c] = best[c[group_c] : c[group_c + 1]].max()
+                for k in range(len(ceiling)):
+                    ceiling[k] = LOWEST if levels[i, j, k] == REMOVED else HIGHEST
+                    best[-1, k] = max(best[-1, k], ceiling[k])
+                for row in range(len(totals)):
+                    for k in range(len(ceiling)):
+                        best[row, k] = max(best[row, k], min(totals[row, i, j, k], ceiling[k]))
+        for row, group_c in np.ndindex(len(maxima), len(c) - 1):
+            maxima[row, group_a, group_b, group_c] = best[row, c[group_c] : c[group_c + 1]].max()
     return maxima
 
 
 @njit(cache=True)
-def mix(totals: np.ndarray, weights: np.ndarray, mixed: np.ndarray) -> None:
-    """The weighted sum of the first rows of `totals`."""
-    for start in range(0, len(mixed), 4096):
-        block = np.zeros(len(mixed[start : start + 4096]))
+def mix(totals: np.ndarray, weights: np.ndarray) -> None:
+    """Make the last row of `totals` the weighted sum of the others."""
+    block = np.empty(2048)
+    for start in range(0, totals.shape[1], len(block)):
+        mixed = totals[-1, start : start + len(block)]
+        block[:] = 0.5
         for row, weight in enumerate(weights):
-            values = totals[row, start : start + 4096]
-            for n in range(len(block)):
+            values = totals[row, start : start + len(block)]
+            for n in range(len(mixed)):
                 block[n] += weight * values[n]
-        target = mixed[start : start + 4096]
-        for n in range(len(block)):
-            target[n] = np.int32(np.rint(block[n]))
+        for n in range(len(mixed)):
+            mixed[n] = np.int32(block[n])

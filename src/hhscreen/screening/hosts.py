@@ -14,9 +14,10 @@ from hhscreen.screening.branching import HostTables, Models, scratch_for, search
 from hhscreen.screening.filters import REMOVED, Limits, SiteFacts, mark_levels, material_maxima, mix
 from hhscreen.screening.lists import Entry, TopLists
 from hhscreen.screening.painting import Edges, Forest
-from hhscreen.screening.programs import compile_program, program_inputs
+from hhscreen.screening.programs import compile_program
 from hhscreen.screening.ridges import SiteInputs, compile_ridges, site_inputs
 from hhscreen.screening.settings import Screening
+from hhscreen.screening.terms import by_state, outline, ridge_terms
 from hhscreen.space.candidates import CANDIDATE_FILTERS, Host, Space
 from hhscreen.space.states import SiteStates
 
@@ -26,6 +27,7 @@ class SiteTables(NamedTuple):
     facts: SiteFacts
     edges: list[Edges]  # for each forest
     ridge_inputs: SiteInputs
+    outline_inputs: SiteInputs
     program_inputs: Floats
 
 
@@ -39,12 +41,16 @@ class HostScreen:
         techniques = [[m for m in ensemble.models if m.technique == name] for name in ensemble.weights]
         has_trees = np.array([isinstance(models[0].form, Trees) for models in techniques])
         self.forests = [Forest(techniques[t], kelvin, shares, electrons) for t in np.flatnonzero(has_trees)]
-        ridges, self.ridge_weights = compile_ridges(techniques, ensemble.features, kelvin, shares, electrons)
+        terms = [ridge_terms(models, ensemble.features, kelvin, shares) for models in techniques]
+        ridges, self.ridge_weights = compile_ridges(terms, ensemble.features, electrons)
+        outlines, self.outline_weights = compile_ridges([*map(outline, terms)], ensemble.features, electrons)
         program, self.program_names = compile_program(techniques, kelvin, shares, electrons)
         weights = np.vstack([np.eye(len(techniques)), list(ensemble.weights.values())])
         self.forest_weights = weights[-1, has_trees]
         tensor_of = np.where([*has_trees, has_trees.any()], np.cumsum([*has_trees, True]) - 1, -1)
-        self.models = Models(ridges, program, weights * ~has_trees, tensor_of, len(space.lattice))
+        self.models = Models(
+            ridges, outlines, program, weights * ~has_trees, tensor_of, electrons["electron_excess"]
+        )
         self.scratch = scratch_for(self.models, len(space.settings.grid))
         self._sites: dict[tuple[int, str], SiteTables] = {}
         self._totals = np.empty(0, np.int32)
@@ -88,12 +94,11 @@ class HostScreen:
                 [site.edges[number] for site in sites], [site.electrons for site in facts], totals[number]
             )
         if self.forests:
-            mix(totals.reshape(rows, -1), self.forest_weights, totals[-1].ravel())
-        maxima = np.array([material_maxima(facts, levels, values) for values in (*totals, levels)])
+            mix(totals.reshape(rows, -1), self.forest_weights)
+        maxima = material_maxima(facts, levels, totals)
         inputs = (*(site.program_inputs for site in sites), self.models.program.electron_features)
-        return HostTables(
-            facts, tuple(site.ridge_inputs for site in sites), inputs, levels, totals, maxima, hidden
-        )
+        ridge_inputs, outline_inputs = zip(*((s.ridge_inputs, s.outline_inputs) for s in sites), strict=True)
+        return HostTables(facts, ridge_inputs, outline_inputs, inputs, levels, totals, maxima, hidden)
 
     def _levels(self, host: str) -> tuple[int, int]:
         """The index in SUPPORT_LEVELS of the host's familiar candidates, and of its others."""
@@ -148,7 +153,8 @@ class HostScreen:
                 facts,
                 [forest.edges(columns) for forest in self.forests],
                 site_inputs(self.ridge_weights, self.ensemble.features, columns),
-                program_inputs(self.program_names, columns),
+                site_inputs(self.outline_weights, self.ensemble.features, columns),
+                by_state(self.program_names, columns),
             )
         return self._sites[index, element]
 

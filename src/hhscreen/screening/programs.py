@@ -10,6 +10,7 @@ from hhscreen.chemistry.features import FEATURES, Columns, Floats, temperature_f
 from hhscreen.ensemble.model import FoldModel
 from hhscreen.forms.expression import Expression
 from hhscreen.forms.operators import apply, bound
+from hhscreen.screening.terms import by_state
 
 SOURCES = ("A", "B", "C", "electrons")
 
@@ -54,19 +55,13 @@ def compile_program(
                 offsets[index] += gain * form.intercept
         spans.append((first_step, len(steps), first_term, len(terms)))
     table, step_table = np.array(terms).reshape(-1, 4), np.array(steps, int).reshape(-1, 3)
-    inputs = temperature_features(kelvin)["T"], program_inputs(names, electrons)
+    inputs = temperature_features(kelvin)["T"], by_state(names, electrons)
     layout = table[:, 0].astype(int), table[:, 1:].copy(), np.array(spans)
     return Program(first_slots, *inputs, step_table, *layout, offsets), names
 
 
-def program_inputs(names: list[str], columns: Columns) -> Floats:
-    """As (state, feature), those of `names` that `columns` has."""
-    given = [columns[name] for name in names if name in columns]
-    return np.array(given).reshape(len(given), len(next(iter(columns.values())))).T.copy()
-
-
-@njit(cache=True, error_model="numpy")
-def program_value(program: Program, technique: int, inputs: tuple, cell: tuple, slots: Floats) -> float:
+@njit(cache=True, error_model="numpy", _nrt=False)
+def program_value(program: Program, technique: int, inputs: tuple, cell: np.ndarray, slots: Floats) -> float:
     """The exact sum at `cell`, which indexes the four `inputs`."""
     first, steps, spans = program.first_slots, program.steps, program.spans
     for source in range(4):
@@ -86,7 +81,7 @@ def program_value(program: Program, technique: int, inputs: tuple, cell: tuple, 
     return total
 
 
-@njit(cache=True, error_model="numpy")
+@njit(cache=True, error_model="numpy", _nrt=False)
 def program_bound(
     program: Program, technique: int, inputs: tuple, box: np.ndarray, low: Floats, high: Floats
 ) -> float:

@@ -10,10 +10,10 @@ from typing import NamedTuple
 import numpy as np
 from numba import njit
 
-from hhscreen.chemistry.features import Columns, Floats, temperature_features
-from hhscreen.ensemble.model import FoldModel
+from hhscreen.chemistry.features import Columns, Floats
 from hhscreen.forms.curves import Curves
 from hhscreen.forms.network import Network
+from hhscreen.screening.terms import Term, by_state
 
 WIDENING = 1e-3  # of each interval, for the rounding of single-precision inputs
 SLACK = 1e-4  # added to each plane, for the rounding of its single-precision sums
@@ -30,6 +30,7 @@ class Ridges(NamedTuple):
     offsets: Floats  # by technique
     gains: Floats
     biases: Floats
+    steepness: Floats  # the most that a step of its input can change the sum
     first: np.ndarray
     last: np.ndarray
     pieces: Floats
@@ -45,55 +46,52 @@ class SiteInputs(NamedTuple):
 
 
 def compile_ridges(
-    techniques: Sequence[Sequence[FoldModel]],
-    names: list[str],
-    kelvin: Floats,
-    shares: Floats,
-    electrons: Columns,
+    techniques: Sequence[Sequence[Term]], names: list[str], electrons: Columns
 ) -> tuple[Ridges, Floats]:
-    """With the weights as (feature of `names`, neuron). Each temperature has its own copy of a neuron."""
-    offsets, ends, rows = np.zeros(len(techniques)), np.zeros(len(techniques), int), 0
-    pieces, neurons = [np.empty((0, 5))], [np.empty((4 + len(names), 0))]
-    for index, models in enumerate(techniques):
-        for model in models:
-            if not isinstance(form := model.form, Network | Curves):
-                continue
-            table = _pieces(form)
+    """With the weights as (feature of `names`, neuron)."""
+    tables: dict[int, tuple[int, Floats]] = {}  # a model's temperatures share its pieces
+    neurons, ends, rows = [np.empty((5 + len(names), 0))], [], 0
+    for terms in techniques:
+        for gain, form in terms:
+            key = id(form.output if isinstance(form, Network) else form.tables)
+            if key not in tables:
+                tables[key] = rows, _pieces(form)
+                rows += tables[key][1][..., 0].size
+            start, table = tables[key]
             count, size = table.shape[:2]
-            weights = np.zeros((len(names), count))
-            weights[[names.index(name) for name in model.features]] = form.weights
-            gains = model.weight * shares * model.scale(kelvin)
-            for gain, t in zip(gains, temperature_features(kelvin)["T"], strict=True):
-                biases = form.biases + (t * weights[names.index("T")] if "T" in names else 0)
-                layout = [
-                    np.full(count, gain),
-                    biases,
-                    rows + 1 + size * np.arange(count),
-                    np.full(count, size - 2),
-                ]
-                neurons.append(np.vstack([*layout, weights]))
-            pieces.append(table.reshape(-1, 5))
-            offsets[index], rows = offsets[index] + gains.sum() * form.offset, rows + count * size
-        ends[index] = sum(block.shape[1] for block in neurons)
-    stacked = np.hstack(neurons)
-    (gains, biases, first, last), weights = stacked[:4], stacked[4:]
+            steepness = gain * np.abs(table[..., 1]).max(axis=1)
+            layout = [
+                np.full(count, gain),
+                form.biases,
+                steepness,
+                start + 1 + size * np.arange(count),
+                np.full(count, size - 2),
+            ]
+            neurons.append(np.vstack([*layout, form.weights]))
+        ends.append(sum(block.shape[1] for block in neurons))
+    stacked = np.ascontiguousarray(np.hstack(neurons))
+    (gains, biases, steepness, first, last), weights = stacked[:5], stacked[5:]
     used = [name for name in electrons if name in names and weights[names.index(name)].any()]
-    features = np.array([electrons[name] for name in used]).reshape(
-        len(used), len(electrons["electron_excess"])
-    )
-    spans, of_electrons = (
+    ridges = Ridges(
         np.column_stack([[0, *ends[:-1]], ends]),
+        np.array([sum((gain * form.offset for gain, form in terms), 0.0) for terms in techniques]),
+        gains,
+        biases,
+        steepness,
+        first.astype(int),
+        last.astype(int),
+        np.concatenate([np.empty((0, 5)), *(table.reshape(-1, 5) for _, table in tables.values())]),
         weights[[names.index(name) for name in used]],
+        by_state(used, electrons),
     )
-    layout = [first.astype(int), last.astype(int), np.concatenate(pieces)]
-    return Ridges(spans, offsets, gains, biases, *layout, of_electrons, features.T.copy()), weights
+    return ridges, weights
 
 
 def site_inputs(weights: Floats, names: list[str], site: Columns) -> SiteInputs:
-    given = [name for name in names if name in site]
-    features = np.array([site[name] for name in given]).reshape(len(given), len(next(iter(site.values()))))
     # Summed term by term, so that equal states get equal inputs to the last bit.
-    exact = np.einsum("fs,fn->sn", features, weights[[names.index(name) for name in given]], order="C")
+    exact = np.einsum(
+        "sf,fn->sn", by_state(names, site), weights[[name in site for name in names]], order="C"
+    )
     return SiteInputs(exact, (exact - exact[0]).astype(np.float32))
 
 
@@ -116,7 +114,7 @@ def _row(first: int, last: int, position: float) -> int:
     return np.uint64(first - 1 + int(min(max(position + 1, 0.0), last + 1.0)))  # type: ignore[return-value]
 
 
-@njit(cache=True)
+@njit(cache=True, _nrt=False)
 def ridge_value(
     ridges: Ridges, technique: int, a: Floats, b: Floats, c: Floats, electrons: int, inputs: Floats
 ) -> float:
@@ -140,7 +138,7 @@ def ridge_value(
     return total
 
 
-@njit(cache=True, fastmath=True)
+@njit(cache=True, fastmath=True, error_model="numpy", _nrt=False)
 def ridge_plane(
     ridges: Ridges,
     technique: int,
@@ -152,6 +150,7 @@ def ridge_plane(
 ) -> float:
     """Fill `planes[axis, index − box[axis, 0]]` for A, B, C and the lattice, and return the plane's constant.
 
+    The last column of `planes` gets how far each axis moves the neurons, which tells where to split.
     `wide` and `narrow` are scratch rows in double and single precision.
     """
     start, end = np.uint64(ridges.spans[technique, 0]), np.uint64(ridges.spans[technique, 1])
@@ -168,15 +167,25 @@ def ridge_plane(
         for state in range(box[axis, 0] + 1, box[axis, 1]):
             for n in range(start, end):
                 least[n], most[n] = min(least[n], change[state, n]), max(most[n], change[state, n])
+        spread = 0.0
         for n in range(start, end):
             low[n] += least[n]
             high[n] += most[n]
+            spread += ridges.steepness[n] * (most[n] - least[n])
+        planes[axis, -1] = spread
+    spread = 0.0
     for feature in range(len(weights)):
-        values = features[box[3, 0] : box[3, 1], feature]
-        smallest, largest = values.min(), values.max()
+        smallest = largest = features[box[3, 0], feature]
+        for index in range(box[3, 0], box[3, 1]):
+            smallest, largest = (
+                min(smallest, features[index, feature]),
+                max(largest, features[index, feature]),
+            )
         for n in range(start, end):
             low[n] += min(smallest * weights[feature, n], largest * weights[feature, n])
             high[n] += max(smallest * weights[feature, n], largest * weights[feature, n])
+            spread += ridges.steepness[n] * abs(weights[feature, n]) * (largest - smallest)
+    planes[3, -1] = spread
 
     constant = ridges.offsets[technique] + SLACK
     for n in range(start, end):
@@ -197,7 +206,8 @@ def ridge_plane(
             for n in range(start, end):
                 height += slopes[n] * change[state, n]
             planes[axis, state - box[axis, 0]] = height
-    planes[3, : box[3, 1] - box[3, 0]] = 0
+    for index in range(box[3, 1] - box[3, 0]):
+        planes[3, index] = 0
     for feature in range(len(weights)):
         gradient = 0.0
         for n in range(start, end):

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 from joblib import cpu_count
-from pydantic import NonNegativeInt, PositiveInt
+from pydantic import Field, PositiveInt
 
 from hhscreen.chemistry.features import ALWAYS_IN, temperature_scale
 from hhscreen.runtime.jobs import Compute, run_jobs
@@ -40,6 +40,7 @@ class Selection(Settings):
     k: Range
     start_r_min: float
     repeats: PositiveInt
+    min_gain: float = Field(ge=0, lt=1)  # over the starting values, as a share of their error
     full_trials: PositiveInt  # at each point of the full budget's grid
 
     @property
@@ -57,7 +58,7 @@ class Selection(Settings):
 
 class Job(NamedTuple):
     fold: int
-    repeat: NonNegativeInt = 0
+    repeat: int = 0
     point: tuple[int, int] | None = None  # (r_min in tenths, k); none leaves them to the search
 
 
@@ -94,7 +95,7 @@ class Search:
 
     @property
     def _reruns(self) -> range:
-        """The repeats that the best trials of one budgeted search get."""
+        """The repeats that the first and the best trials of one budgeted search get."""
         return range(1, self.selection.repeats if self.budget == "standard" else 1)
 
     def _filtered(self, fold: Fold) -> dict[int, list[str]]:
@@ -112,7 +113,7 @@ class Search:
         ]
 
     def _log_cost(self, jobs: int, fold: Fold, compute: Compute) -> None:
-        fits = jobs * (self._trial_count + FINALISTS * len(self._reruns)) * len(fold.inner_masks())
+        fits = jobs * (self._trial_count + (FINALISTS + 1) * len(self._reruns)) * len(fold.inner_masks())
         seconds = fits * self.technique.seconds_per_fit * len(fold.rows) / 1000
         cores = min(compute.workers or cpu_count(), jobs)
         logger.info(
@@ -144,7 +145,7 @@ class Search:
         space = {} if job.point else {"r_min": self.selection.r_min_tenths, "k": self.selection.k}
         seed = [self.seed, job.fold, job.repeat]
         tried = _minimise(evaluate, space | self.settings.searched, self._trial_count, seed)
-        for index in np.argsort([trial["rmse"] for trial in trials], kind="stable")[:FINALISTS]:
+        for index in sorted({0, *np.argsort([trial["rmse"] for trial in trials], kind="stable")[:FINALISTS]}):
             for repeat in self._reruns:
                 evaluate(tried[index], repeat)
         return trials
@@ -154,6 +155,8 @@ class Search:
         keys = ["features"] if self.budget == "full" else ["features", "hyperparameters"]
         repeats = trials.groupby([*keys, "repeat"], as_index=False)["rmse"].min()
         means = repeats.groupby(keys, as_index=False).agg(mean=("rmse", "mean"), count=("rmse", "size"))
+        is_first = (means[keys] == trials[keys].iloc[0]).all(axis=1)
+        means["mean"] *= 1 - self.selection.min_gain * is_first
         winner = means[means["count"] == means["count"].max()].nsmallest(1, "mean")
         best = trials.merge(winner, on=keys).nsmallest(1, "rmse").iloc[0]
         return Choice(

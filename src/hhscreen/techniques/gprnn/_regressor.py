@@ -141,10 +141,12 @@ class GPRNNRegressor(RegressorMixin, BaseEstimator):
     def _place_neurons(self, rows: Floats) -> None:
         """Set `weights_` and `biases_`, so that every neuron's input spans [0, 1] on the training rows."""
         count, centred = rows.shape[1], self.directions == "centred"
+        emphasis = np.broadcast_to(1.0 if self.feature_weights is None else self.feature_weights, count)
+        points = np.zeros((self.n_coupling, count))
         with warnings.catch_warnings(action="ignore", category=UserWarning):  # Sobol prefers powers of two
-            points = Sobol(count, scramble=centred, rng=self.random_state).random(self.n_coupling + 1)[1:]
-        emphasis = 1 if self.feature_weights is None else np.asarray(self.feature_weights, float)
-        mixes = np.vstack([np.eye(count), (points - 0.5 * centred) * emphasis]).T
+            sobol = Sobol(np.count_nonzero(emphasis), scramble=centred, rng=self.random_state)
+            points[:, emphasis != 0] = sobol.random(self.n_coupling + 1)[1:] - 0.5 * centred
+        mixes = np.vstack([np.eye(count), points * emphasis]).T
         weights = mixes * _inverse(np.ptp(rows, axis=0))[:, None]
         low, high = np.array([(y.min(), y.max()) for y in (rows @ weight for weight in weights.T)]).T
         self.weights_, self.biases_ = weights * _inverse(high - low), -low * _inverse(high - low)

@@ -1,18 +1,25 @@
 """GPR-NN as a member of the ensemble."""
 
-from hhscreen.chemistry.features import FEATURES
+import numpy as np
+
+from hhscreen.chemistry.features import FEATURES, SITE_MEANS, PHYSICS
 from hhscreen.forms.curves import Curves
 from hhscreen.selection.fitting import Hyperparameters, Problem, Technique
 from hhscreen.techniques.gprnn import GPRNNRegressor
 
 
 def fit(problem: Problem, hyperparameters: Hyperparameters, seed: int) -> Curves:
-    """`emphasis` weights temperature and the electron count in the coupling neurons."""
+    """`emphasis` weights quantities, such as `temperature` or `electron_count`, in the coupling neurons.
+
+    Those neurons mix the features on the scale of the screened space, and leave out the site means that
+    k-best adds. Every fold thus has the same directions, and the screen can bound their curves as one.
+    """
     options = dict(hyperparameters)
-    emphasis = options.pop("emphasis", 1)
-    weights = [
-        emphasis if FEATURES[name].source in ("temperature", "electrons") else 1 for name in problem.names
-    ]
+    emphasis = options.pop("emphasis", {})
+    stress = [emphasis.get(FEATURES[name].quantity.replace(" ", "_"), 1) for name in problem.names]
+    is_coupled = np.array([name in PHYSICS or name not in SITE_MEANS for name in problem.names])
+    shares = np.ptp(problem.X, axis=0) / np.ptp(problem.ranges.to_numpy(), axis=0)
+    weights = np.array(stress) * is_coupled * np.maximum(shares, 1e-9)
     model = GPRNNRegressor(feature_weights=weights, random_state=seed, **options)
     return model.fit(problem.X, problem.y, problem.groups, 1 / problem.weights).tabulate()
 
