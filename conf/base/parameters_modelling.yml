@@ -13,7 +13,7 @@ techniques:
     temperature_step: 100
     fixed: {n_estimators: 40, max_leaf_nodes: 160}
     searched:
-      max_features: {low: 0.1, high: 0.5, start: 0.2}
+      max_features: {low: 0.08, high: 0.5, start: 0.14, log: true}
       min_samples_leaf: {low: 1, high: 8, start: 2, log: true}
   xgboost:
     enabled: true
@@ -40,10 +40,10 @@ techniques:
   gprnn:
     enabled: true
     trials: 20
-    temperature_power: 0.75
+    temperature_power: 0.5
     family_balance: 0.7
     temperature_step: 100
-    fixed: {n_coupling: 128, directions: centred, emphasis: {temperature: 0.5, electron_count: 2}}
+    fixed: {n_coupling: 96, directions: centred, emphasis: {temperature: 0.5, electron_count: 2}}
     searched:
       length_scale: {low: 0.15, high: 0.4, start: 0.2, log: true}
       noise: {low: 0.01, high: 0.3, start: 0.04, log: true}

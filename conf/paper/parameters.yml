@@ -10,7 +10,10 @@ selection:
   k: {low: 1, high: 28, start: 16}
 
 techniques:
-  random_forest: &as_published {trials: 12, temperature_power: 0, family_balance: 0, temperature_step: 0}
+  random_forest:
+    <<: &as_published {trials: 12, temperature_power: 0, family_balance: 0, temperature_step: 0}
+    searched:
+      max_features: {high: 0.8, start: 0.33}
   xgboost:
     <<: *as_published
     searched:

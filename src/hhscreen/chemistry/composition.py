@@ -11,6 +11,7 @@ from hhscreen.chemistry.formula import ROUNDING, parse_sites
 from hhscreen.chemistry.sites import SITES, VALENCE
 
 PARTS = 10_000  # amounts are whole ten-thousandths, so that they compare and add exactly
+D_SHELL = 10
 ATOMIC_NUMBER = {element: Element(element).Z for element in VALENCE}
 
 
@@ -112,6 +113,14 @@ class Composition:
     def electrons(self) -> float:
         """Valence electrons per formula unit."""
         return round(sum(site.electrons for site in self.sites), 6)
+
+    @property
+    def band_electrons(self) -> float:
+        """The count that sets the carriers. An atom too many or too few on B brings or takes its own d shell.
+
+        So TiNi1.05Sn, with 18.5 valence electrons, is still a semiconductor with 18. Full sites change nothing.
+        """
+        return round(self.electrons - D_SHELL * (self.sites[1].total - 1), 6)
 
     @property
     def fits_paper(self) -> bool:

@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
-from hhscreen.chemistry.composition import Composition, Site
+from hhscreen.chemistry.composition import D_SHELL, Composition, Site
 from hhscreen.chemistry.elements import PROPERTIES
 from hhscreen.chemistry.formula import FormulaError
 from hhscreen.chemistry.sites import SITE_ELEMENTS, SITES, VALENCE
@@ -88,7 +88,7 @@ def feature_matrix(
     if not HOST_AND_DOPANT.keys().isdisjoint(names):
         _require_paper_form(compositions)
     columns = temperature_features(np.broadcast_to(temperatures, len(compositions)))
-    columns |= electron_features([composition.electrons for composition in compositions])
+    columns |= electron_features([composition.band_electrons for composition in compositions])
     for index, name in enumerate(SITES):
         row_of: dict[Site, int] = {}
         rows = [row_of.setdefault(composition.sites[index], len(row_of)) for composition in compositions]
@@ -131,7 +131,7 @@ def site_features(name: str, sites: Sequence[Site], elements: pd.DataFrame) -> C
         deviations = elements[symbol].to_numpy()[rows] - columns[f"{symbol}_mean_{name}"]
         columns[f"{quantity}_{name}"] = np.sqrt((shares * deviations**2).sum(axis=0))
     valences = elements.index.map(VALENCE).to_numpy(float)[rows]
-    columns[f"donated_{name}"] = _donated(amounts, valences)
+    columns[f"donated_{name}"] = _donated(amounts, valences - D_SHELL * (name == "B"))
     return _single_precision(columns)
 
 

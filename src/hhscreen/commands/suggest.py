@@ -1,6 +1,5 @@
 """`hhscreen suggest`."""
 
-import logging
 import os
 import sys
 from contextlib import redirect_stdout
@@ -29,9 +28,6 @@ def suggest(
     from hhscreen.pipelines.project import current_screen, study_catalog
     from hhscreen.reporting.terminal import as_text
 
-    logging.basicConfig(format="%(message)s", force=True)
-    logging.getLogger("hhscreen").setLevel(logging.INFO)
-    logging.getLogger("kedro").setLevel(logging.CRITICAL)
     given = {"batch": batch, "mass": mass, "purity": _by_element(purity), "excess": _by_element(excess)}
     options = {name: value for name, value in given.items() if value is not None}
     with study_catalog(env) as catalog:

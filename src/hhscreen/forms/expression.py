@@ -21,7 +21,7 @@ class Expression:
 
     Slots hold the inputs, then one result for each of `steps`: (operator, left slot, right slot).
     `terms` are the descriptors' slots. Each descriptor is held within its `limits`, and takes their
-    middle where it is undefined. `domain` is the range of each input over which it was proved to need neither.
+    middle where it is undefined. `domain` is the range of each input over which none has a pole.
     """
 
     names: list[str]

@@ -70,5 +70,5 @@ def _vectors(compositions: Sequence[Composition]) -> np.ndarray:
     for vector, composition in zip(vectors, compositions, strict=True):
         for element, amount in composition.amounts.items():
             vector[_COLUMN[element]] = amount / 2
-        vector[-1] = ELECTRON_WEIGHT * composition.electrons
+        vector[-1] = ELECTRON_WEIGHT * composition.band_electrons
     return vectors

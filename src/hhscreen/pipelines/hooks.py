@@ -8,7 +8,6 @@ from kedro.framework.hooks import hook_impl
 from kedro.io import DataCatalog
 from kedro.pipeline import Node
 
-
 FOR_PEOPLE = ("shortlist", "host_shortlist", "shortlist_workbook", "report", "batch", "weighing_sheet")
 
 logger = logging.getLogger(__name__)

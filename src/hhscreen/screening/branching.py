@@ -1,6 +1,6 @@
 """Each material's best candidate under each ranking, by branch and bound.
 
-A candidate's bound is its exact tree sum plus a plane above the other models. Candidates whose bound
+A candidate's bound is its entry in the host's `totals`, for trees and GPR-NN, plus a plane above the rest. Candidates whose bound
 cannot reach a list are dropped; the rest are halved and bounded again, until few enough are left to score.
 """
 
@@ -13,29 +13,27 @@ from hhscreen.chemistry.features import Floats
 from hhscreen.screening.filters import LOWEST, REMOVED
 from hhscreen.screening.painting import ONE
 from hhscreen.screening.programs import Program, program_bound, program_value
-from hhscreen.screening.ridges import Ridges, ridge_plane, ridge_value
+from hhscreen.screening.ridges import Ridges, network_plane, ridge_value
 
 DIGITS = 9  # scores that agree to this many decimals tie
 TIE = 2 * 10.0**-DIGITS
 FEW = 12  # candidates that are cheaper to score than to bound again
 LEVELS = 3
-LEVEL, TREES, BOUND = 4, 5, 6  # a candidate's columns, after its three states and its lattice index
+LEVEL, TOTAL, BOUND = 4, 5, 6  # a candidate's columns, after its three states and its lattice index
 BOUND_UNIT = 2.0**-40  # bounds are kept as whole numbers, beside the rest
 
 
 class Models(NamedTuple):
     ridges: Ridges
-    outlines: Ridges  # fewer neurons, whose sum is never lower
     program: Program
-    weights: Floats  # (ranking, technique); zero for trees, which `totals` holds
-    tensor_of: np.ndarray  # each ranking's row of `totals`, or −1 if it has no trees
+    weights: Floats  # (ranking, technique)
+    tensor_of: np.ndarray  # each ranking's row of `totals`, or −1; a technique's index is its ranking's
     excess: Floats  # the electron feature at each index of the lattice
 
 
 class HostTables(NamedTuple):
     facts: tuple  # SiteFacts, by site
     ridge_inputs: tuple  # SiteInputs, by site
-    outline_inputs: tuple
     program_inputs: tuple  # by site, then the lattice
     levels: np.ndarray
     totals: np.ndarray
@@ -104,9 +102,9 @@ def search_host(
                     need[level] = max(earned, min(least[0, r, level], of_host[r, level]))
                 if margin >= 0 and dopants < most_dopants:  # a parent matters from a margin below the lists
                     need[:] = np.minimum(least[0, r], of_host[r]).min() - margin
-                trees = host.maxima[models.tensor_of[r], a, b, c] / ONE if models.tensor_of[r] >= 0 else 0.0
+                total = host.maxima[models.tensor_of[r], a, b, c] / ONE if models.tensor_of[r] >= 0 else 0.0
                 best[:] = -1
-                _search_material(models, host, scratch, r, box, trees, need, best)
+                _search_material(models, host, scratch, r, box, total, need, best)
                 for level in range(LEVELS):
                     if best[level, 0] >= 0:
                         as_parent[r, a, b, c] = max(as_parent[r, a, b, c], need[level])
@@ -123,14 +121,14 @@ def _search_material(
     scratch: Scratch,
     ranking: int,
     whole: np.ndarray,
-    trees: float,
+    total: float,
     need: Floats,
     best: np.ndarray,
 ) -> None:
     """Raise each level's `need` to its best score, and note that candidate in `best`, if any reaches it."""
     cells, waiting, plane, box = scratch.cells, scratch.waiting, scratch.plane, scratch.box
     constant = _upper_plane(models, host, scratch, ranking, whole, np.int64(0))
-    highest, is_exact = constant + trees, True
+    highest, is_tight = constant + total, True
     for axis in range(4):
         top = -np.inf
         for index in range(whole[axis, 1] - whole[axis, 0]):
@@ -138,8 +136,8 @@ def _search_material(
         highest += top
     if highest < min(need[0], need[1], need[2]) - TIE:
         return
-    for weight in models.weights[ranking]:
-        is_exact &= weight == 0
+    for t, weight in enumerate(models.weights[ranking]):
+        is_tight &= weight == 0 or models.tensor_of[t] >= 0
     start, end, depth = (
         np.int64(0),
         _list_cells(host, scratch, models.tensor_of[ranking], whole, constant, need),
@@ -152,7 +150,7 @@ def _search_material(
                 likeliest = n if cells[n, BOUND] > cells[likeliest, BOUND] else likeliest
             _offer(models, host, scratch, ranking, cells[likeliest], need, best)
             end = _thin(cells, start, end, need)
-        if end - start > FEW and not is_exact:
+        if end - start > FEW and not is_tight:
             middle = _halve(cells, start, end, plane, models.excess, box)
             waiting[depth, 0], waiting[depth, 1], end, depth = middle, end, middle, depth + 1
         else:
@@ -167,7 +165,7 @@ def _search_material(
             _enclose(cells, start, end, box)
             constant = _upper_plane(models, host, scratch, ranking, box, np.int64(1))
             for n in range(start, end):
-                bound = constant + cells[n, TREES] / ONE
+                bound = constant + cells[n, TOTAL] / ONE
                 for axis in range(4):
                     bound += plane[axis, cells[n, axis] - box[axis, 0]]
                 cells[n, BOUND] = min(cells[n, BOUND], _whole(bound))
@@ -186,7 +184,7 @@ def _upper_plane(
         plane[axis, -1] = 0
     for t in range(models.weights.shape[1]):
         weight, own = models.weights[ranking, t], scratch.planes[part, t]
-        if weight == 0:
+        if weight == 0 or models.tensor_of[t] >= 0:
             continue
         if part or np.isnan(constants[0, t]):
             if _is_program(models, t):
@@ -194,8 +192,8 @@ def _upper_plane(
                     models.program, t, host.program_inputs, box, scratch.wide[0], scratch.wide[1]
                 )
             else:
-                constants[part, t] = ridge_plane(
-                    models.outlines, t, host.outline_inputs, box, own, scratch.wide, scratch.narrow
+                constants[part, t] = network_plane(
+                    models.ridges, t, host.ridge_inputs, box, own, scratch.wide, scratch.narrow
                 )
         constant += weight * constants[part, t]
         for axis in range(4):
@@ -219,8 +217,8 @@ def _list_cells(
             for k in range(box[2, 0], box[2, 1]):
                 level = levels[i, j, k]
                 if level != REMOVED:
-                    electrons, trees = a[i] + b[j] + c[k], totals[tensor, i, j, k] if tensor >= 0 else 0
-                    bound = height + plane[2, k - box[2, 0]] + plane[3, electrons - box[3, 0]] + trees / ONE
+                    electrons, total = a[i] + b[j] + c[k], totals[tensor, i, j, k] if tensor >= 0 else 0
+                    bound = height + plane[2, k - box[2, 0]] + plane[3, electrons - box[3, 0]] + total / ONE
                     if bound >= need[level] - TIE:
                         cells[count, 0], cells[count, 1], cells[count, 2], cells[count, 3] = (
                             i,
@@ -228,9 +226,9 @@ def _list_cells(
                             k,
                             electrons,
                         )
-                        cells[count, LEVEL], cells[count, TREES], cells[count, BOUND] = (
+                        cells[count, LEVEL], cells[count, TOTAL], cells[count, BOUND] = (
                             level,
-                            trees,
+                            total,
                             _whole(bound),
                         )
                         count += 1
@@ -249,9 +247,10 @@ def _offer(
 ) -> None:
     """Score one candidate. A tie goes to less dopant in all, then on A, then on B."""
     i, j, k, level = cell[0], cell[1], cell[2], cell[LEVEL]
-    if _score(models, models.outlines, host.outline_inputs, host, scratch, ranking, cell) < need[level] - TIE:
+    smooth = _score(models, host, scratch, ranking, cell, np.bool_(False))
+    if smooth + cell[TOTAL] / ONE < need[level] - TIE:
         return
-    score = round(_score(models, models.ridges, host.ridge_inputs, host, scratch, ranking, cell), DIGITS)
+    score = round(smooth + _score(models, host, scratch, ranking, cell, np.bool_(True)), DIGITS)
     a, b, c = host.facts[0].parts, host.facts[1].parts, host.facts[2].parts
     x, y, z = best[level, 0], best[level, 1], best[level, 2]
     wins_tie = x < 0 or (a[i] + b[j] + c[k], a[i], b[j]) < (a[x] + b[y] + c[z], a[x], b[y])
@@ -261,21 +260,20 @@ def _offer(
 
 @njit(cache=True, _nrt=False)
 def _score(
-    models: Models,
-    ridges: Ridges,
-    rows: tuple,
-    host: HostTables,
-    scratch: Scratch,
-    ranking: int,
-    cell: np.ndarray,
+    models: Models, host: HostTables, scratch: Scratch, ranking: int, cell: np.ndarray, in_totals: bool
 ) -> float:
-    score, row = cell[TREES] / ONE, scratch.wide[0]
+    """The exact sum over the techniques that `totals` holds, or over the others."""
+    score, row, inputs = 0.0, scratch.wide[0], host.ridge_inputs
     for t, weight in enumerate(models.weights[ranking]):
-        if weight and _is_program(models, t):
+        if weight == 0 or (models.tensor_of[t] >= 0) != in_totals:
+            continue
+        if _is_program(models, t):
             score += weight * program_value(models.program, t, host.program_inputs, cell, row)
-        elif weight:
-            a, b, c = rows[0].exact[cell[0]], rows[1].exact[cell[1]], rows[2].exact[cell[2]]
-            score += weight * ridge_value(ridges, t, a, b, c, cell[3], row)
+        elif in_totals and models.ridges.spans[t, 0] == models.ridges.spans[t, 1]:
+            score += weight * host.totals[models.tensor_of[t], cell[0], cell[1], cell[2]] / ONE
+        else:
+            a, b, c = inputs[0].exact[cell[0]], inputs[1].exact[cell[1]], inputs[2].exact[cell[2]]
+            score += weight * ridge_value(models.ridges, t, a, b, c, cell[3], row)
     return score
 
 

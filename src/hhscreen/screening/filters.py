@@ -95,11 +95,11 @@ def material_maxima(sites: tuple, levels: np.ndarray, totals: np.ndarray) -> np.
 
 @njit(cache=True)
 def mix(totals: np.ndarray, weights: np.ndarray) -> None:
-    """Make the last row of `totals` the weighted sum of the others."""
+    """Make the last row of `totals` the weighted sum of the others, rounded up."""
     block = np.empty(2048)
     for start in range(0, totals.shape[1], len(block)):
         mixed = totals[-1, start : start + len(block)]
-        block[:] = 0.5
+        block[:] = 2
         for row, weight in enumerate(weights):
             values = totals[row, start : start + len(block)]
             for n in range(len(mixed)):

@@ -9,15 +9,17 @@ from hhscreen.chemistry.composition import PARTS, Composition
 from hhscreen.chemistry.features import Floats, electron_features, site_features
 from hhscreen.chemistry.sites import SITES
 from hhscreen.ensemble.model import Ensemble
+from hhscreen.forms.curves import Curves
 from hhscreen.forms.trees import Trees
 from hhscreen.screening.branching import HostTables, Models, scratch_for, search_host
 from hhscreen.screening.filters import REMOVED, Limits, SiteFacts, mark_levels, material_maxima, mix
 from hhscreen.screening.lists import Entry, TopLists
-from hhscreen.screening.painting import Edges, Forest
+from hhscreen.screening.painting import Forest
 from hhscreen.screening.programs import compile_program
 from hhscreen.screening.ridges import SiteInputs, compile_ridges, site_inputs
 from hhscreen.screening.settings import Screening
-from hhscreen.screening.terms import by_state, outline, ridge_terms
+from hhscreen.screening.stairs import Stairs
+from hhscreen.screening.terms import by_state, ridge_terms
 from hhscreen.space.candidates import CANDIDATE_FILTERS, Host, Space
 from hhscreen.space.states import SiteStates
 
@@ -25,9 +27,8 @@ from hhscreen.space.states import SiteStates
 class SiteTables(NamedTuple):
     states: SiteStates
     facts: SiteFacts
-    edges: list[Edges]  # for each forest
+    fillings: list  # what each filler needs of the site
     ridge_inputs: SiteInputs
-    outline_inputs: SiteInputs
     program_inputs: Floats
 
 
@@ -39,25 +40,26 @@ class HostScreen:
         kelvin, shares = settings.objective(ensemble.provenance.target_temperature)
         electrons = electron_features(np.array(space.lattice) / PARTS)
         techniques = [[m for m in ensemble.models if m.technique == name] for name in ensemble.weights]
-        has_trees = np.array([isinstance(models[0].form, Trees) for models in techniques])
-        self.forests = [Forest(techniques[t], kelvin, shares, electrons) for t in np.flatnonzero(has_trees)]
         terms = [ridge_terms(models, ensemble.features, kelvin, shares) for models in techniques]
         ridges, self.ridge_weights = compile_ridges(terms, ensemble.features, electrons)
-        outlines, self.outline_weights = compile_ridges([*map(outline, terms)], ensemble.features, electrons)
         program, self.program_names = compile_program(techniques, kelvin, shares, electrons)
+        self.fillers: dict[int, Forest | Stairs] = {}  # the techniques that have a row of `totals`
+        for t, models in enumerate(techniques):
+            if isinstance(models[0].form, Trees):
+                self.fillers[t] = Forest(models, kelvin, shares, electrons)
+            elif isinstance(models[0].form, Curves):
+                self.fillers[t] = Stairs(terms[t], ensemble.features, electrons)
         weights = np.vstack([np.eye(len(techniques)), list(ensemble.weights.values())])
-        self.forest_weights = weights[-1, has_trees]
-        tensor_of = np.where([*has_trees, has_trees.any()], np.cumsum([*has_trees, True]) - 1, -1)
-        self.models = Models(
-            ridges, outlines, program, weights * ~has_trees, tensor_of, electrons["electron_excess"]
-        )
+        has_row = [*(t in self.fillers for t in range(len(techniques))), bool(self.fillers)]
+        tensor_of = np.where(has_row, np.cumsum(has_row) - 1, -1)
+        self.models = Models(ridges, program, weights, tensor_of, electrons["electron_excess"])
         self.scratch = scratch_for(self.models, len(space.settings.grid))
         self._sites: dict[tuple[int, str], SiteTables] = {}
         self._totals = np.empty(0, np.int32)
 
     def screen(self, host: Host, least: Floats, lists: TopLists) -> np.ndarray:
         """Add the host's entries to `lists`, and count what is left after each of CANDIDATE_FILTERS."""
-        sites = [self._site(*at) for at in enumerate(host)]
+        sites = [self.site(*at) for at in enumerate(host)]
         facts = tuple(site.facts for site in sites)
         levels = np.empty([len(site.parts) for site in facts], np.int8)
         known, new = self._levels("".join(host))
@@ -85,20 +87,20 @@ class HostScreen:
         return np.append(counts, counts[-1] - sum(np.sum(levels[tuple(box)] != REMOVED) for box in boxes))
 
     def tables(self, sites: list[SiteTables], levels: np.ndarray, hidden: np.ndarray) -> HostTables:
-        facts, rows = tuple(site.facts for site in sites), len(self.forests) + bool(self.forests)
+        facts, rows = tuple(site.facts for site in sites), len(self.fillers) + bool(self.fillers)
         if len(self._totals) < rows * levels.size:  # reused, since fresh memory costs as much as filling it
             self._totals = np.zeros(rows * levels.size, np.int32)
         totals = self._totals[: rows * levels.size].reshape(rows, *levels.shape)
-        for number, forest in enumerate(self.forests):
-            forest.paint(
-                [site.edges[number] for site in sites], [site.electrons for site in facts], totals[number]
+        for row, filler in enumerate(self.fillers.values()):
+            filler.fill(
+                [site.fillings[row] for site in sites], [f.electrons for f in facts], levels, totals[row]
             )
-        if self.forests:
-            mix(totals.reshape(rows, -1), self.forest_weights)
+        if self.fillers:
+            mix(totals.reshape(rows, -1), self.models.weights[-1, list(self.fillers)])
         maxima = material_maxima(facts, levels, totals)
         inputs = (*(site.program_inputs for site in sites), self.models.program.electron_features)
-        ridge_inputs, outline_inputs = zip(*((s.ridge_inputs, s.outline_inputs) for s in sites), strict=True)
-        return HostTables(facts, ridge_inputs, outline_inputs, inputs, levels, totals, maxima, hidden)
+        ridge_inputs = tuple(site.ridge_inputs for site in sites)
+        return HostTables(facts, ridge_inputs, inputs, levels, totals, maxima, hidden)
 
     def _levels(self, host: str) -> tuple[int, int]:
         """The index in SUPPORT_LEVELS of the host's familiar candidates, and of its others."""
@@ -129,7 +131,7 @@ class HostScreen:
                 ] = True
         return hidden
 
-    def _site(self, index: int, element: str) -> SiteTables:
+    def site(self, index: int, element: str) -> SiteTables:
         if (index, element) not in self._sites:
             states, name, lattice = self.space.states(index, element), SITES[index], self.space.lattice
             columns = site_features(name, states.sites, self.ensemble.elements)
@@ -151,9 +153,8 @@ class HostScreen:
             self._sites[index, element] = SiteTables(
                 states,
                 facts,
-                [forest.edges(columns) for forest in self.forests],
+                [filler.prepare(columns) for filler in self.fillers.values()],
                 site_inputs(self.ridge_weights, self.ensemble.features, columns),
-                site_inputs(self.outline_weights, self.ensemble.features, columns),
                 by_state(self.program_names, columns),
             )
         return self._sites[index, element]

@@ -55,12 +55,14 @@ class Forest:
         padded = np.pad(fixed[self.live], ((0, 0), (0, -len(examples) % LANES)))
         self.blocks = [np.ascontiguousarray(block) for block in np.hsplit(padded, padded.shape[1] // LANES)]
 
-    def edges(self, site: Columns) -> Edges:
+    def prepare(self, site: Columns) -> Edges:
         changes = np.diff(self._inside(site)[self.live], axis=1, prepend=False)
         starts = np.concatenate([[0], changes.sum(axis=1).cumsum()])
         return Edges(starts.astype(np.int32), (np.flatnonzero(changes) % changes.shape[1]).astype(np.int16))
 
-    def paint(self, edges: Sequence[Edges], electrons: Sequence[np.ndarray], totals: np.ndarray) -> None:
+    def fill(
+        self, edges: Sequence[Edges], electrons: Sequence[np.ndarray], levels: np.ndarray, totals: np.ndarray
+    ) -> None:
         """Fill `totals` wherever the sites' `electrons` add to an index of the lattice."""
         for number, block in enumerate(self.blocks):
             _paint(block, *edges, *electrons, self.lane_of - number * LANES, self.offset, totals)

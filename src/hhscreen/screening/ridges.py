@@ -1,7 +1,7 @@
 """Networks and GPR-NN: sums of piecewise-linear curves, each of a sum of per-site terms.
 
-Over a box of candidates each neuron's input stays in an interval, where its curve lies below its chord
-raised by the curve's downward kinks. The sum of those lines is a plane above the model.
+Over a box of candidates each ReLU unit's input stays in an interval, where the unit lies below a line.
+The sum of those lines is a plane above the network.
 """
 
 from collections.abc import Sequence
@@ -15,22 +15,21 @@ from hhscreen.forms.curves import Curves
 from hhscreen.forms.network import Network
 from hhscreen.screening.terms import Term, by_state
 
-WIDENING = 1e-3  # of each interval, for the rounding of single-precision inputs
+WIDENING = 1e-4  # of each interval, for the rounding of single-precision inputs
 SLACK = 1e-4  # added to each plane, for the rounding of its single-precision sums
 
 
 class Ridges(NamedTuple):
     """Neuron n reads row `first[n]` + floor(input), held within −1 and `last[n]`, of `pieces`.
 
-    A piece is its line's intercept and slope, then running sums of d, d·p and d·p² over the kinks p up to
-    it, at which the slope drops by d.
+    A piece is its line's intercept and slope.
     """
 
     spans: np.ndarray  # (technique, first or end) of its neurons
     offsets: Floats  # by technique
     gains: Floats
     biases: Floats
-    steepness: Floats  # the most that a step of its input can change the sum
+    outputs: Floats  # gain times the slope beyond the last knot: a ReLU unit's output weight
     first: np.ndarray
     last: np.ndarray
     pieces: Floats
@@ -59,28 +58,28 @@ def compile_ridges(
                 rows += tables[key][1][..., 0].size
             start, table = tables[key]
             count, size = table.shape[:2]
-            steepness = gain * np.abs(table[..., 1]).max(axis=1)
+            outputs = gain * table[:, -1, 1]
             layout = [
                 np.full(count, gain),
                 form.biases,
-                steepness,
+                outputs,
                 start + 1 + size * np.arange(count),
                 np.full(count, size - 2),
             ]
             neurons.append(np.vstack([*layout, form.weights]))
         ends.append(sum(block.shape[1] for block in neurons))
     stacked = np.ascontiguousarray(np.hstack(neurons))
-    (gains, biases, steepness, first, last), weights = stacked[:5], stacked[5:]
+    (gains, biases, outputs, first, last), weights = stacked[:5], stacked[5:]
     used = [name for name in electrons if name in names and weights[names.index(name)].any()]
     ridges = Ridges(
         np.column_stack([[0, *ends[:-1]], ends]),
         np.array([sum((gain * form.offset for gain, form in terms), 0.0) for terms in techniques]),
         gains,
         biases,
-        steepness,
+        outputs,
         first.astype(int),
         last.astype(int),
-        np.concatenate([np.empty((0, 5)), *(table.reshape(-1, 5) for _, table in tables.values())]),
+        np.concatenate([np.empty((0, 2)), *(table.reshape(-1, 2) for _, table in tables.values())]),
         weights[[names.index(name) for name in used]],
         by_state(used, electrons),
     )
@@ -104,9 +103,7 @@ def _pieces(form: Network | Curves) -> Floats:
     kinks = np.arange(values.shape[1])
     slopes = np.column_stack([np.zeros(len(values)), np.diff(values), final_slope])
     intercepts = np.column_stack([values[:, 0], values - slopes[:, 1:] * kinks])
-    drops = np.maximum(-np.diff(slopes), 0)
-    sums = [np.pad((drops * kinks**power).cumsum(axis=1), ((0, 0), (1, 0))) for power in range(3)]
-    return np.stack([intercepts, slopes, *sums], axis=-1)
+    return np.stack([intercepts, slopes], axis=-1)
 
 
 @njit(cache=True, inline="always")
@@ -139,7 +136,7 @@ def ridge_value(
 
 
 @njit(cache=True, fastmath=True, error_model="numpy", _nrt=False)
-def ridge_plane(
+def network_plane(
     ridges: Ridges,
     technique: int,
     sites: tuple,
@@ -155,7 +152,7 @@ def ridge_plane(
     """
     start, end = np.uint64(ridges.spans[technique, 0]), np.uint64(ridges.spans[technique, 1])
     base, low, high, least, most, slopes = wide[0], wide[1], wide[2], narrow[0], narrow[1], narrow[2]
-    weights, features, pieces = ridges.electron_weights, ridges.electron_features, ridges.pieces
+    weights, features = ridges.electron_weights, ridges.electron_features
     a, b, c = sites[0].exact[0], sites[1].exact[0], sites[2].exact[0]
     for n in range(start, end):
         base[n] = ridges.biases[n] + a[n] + b[n] + c[n]
@@ -171,7 +168,7 @@ def ridge_plane(
         for n in range(start, end):
             low[n] += least[n]
             high[n] += most[n]
-            spread += ridges.steepness[n] * (most[n] - least[n])
+            spread += abs(ridges.outputs[n]) * (most[n] - least[n])
         planes[axis, -1] = spread
     spread = 0.0
     for feature in range(len(weights)):
@@ -184,20 +181,17 @@ def ridge_plane(
         for n in range(start, end):
             low[n] += min(smallest * weights[feature, n], largest * weights[feature, n])
             high[n] += max(smallest * weights[feature, n], largest * weights[feature, n])
-            spread += ridges.steepness[n] * abs(weights[feature, n]) * (largest - smallest)
+            spread += abs(ridges.outputs[n]) * abs(weights[feature, n]) * (largest - smallest)
     planes[3, -1] = spread
 
-    constant = ridges.offsets[technique] + SLACK
+    constant, outputs = ridges.offsets[technique] + SLACK, ridges.outputs
     for n in range(start, end):
         lo, hi = low[n], high[n]
-        left, right = _row(ridges.first[n], ridges.last[n], lo), _row(ridges.first[n], ridges.last[n], hi)
-        at_low, share = pieces[left, 0] + pieces[left, 1] * lo, 1 / (hi - lo)
-        slope = (pieces[right, 0] + pieces[right, 1] * hi - at_low) * share
-        # A kink at p lifts the curve above the chord by d·(p − lo)(hi − p) / (hi − lo) at most.
-        lift = (lo + hi) * (pieces[right, 3] - pieces[left, 3]) - (pieces[right, 4] - pieces[left, 4])
-        lift -= lo * hi * (pieces[right, 2] - pieces[left, 2])
-        constant += ridges.gains[n] * (at_low + slope * (base[n] - lo) + lift * share)
-        slopes[n] = ridges.gains[n] * slope
+        # A unit that adds lies below its chord. One that subtracts lies below either of its two lines.
+        share = (max(hi, 0.0) - max(lo, 0.0)) / (hi - lo) if outputs[n] > 0 else np.float64(lo + hi > 0)
+        intercept = max(lo, 0.0) - share * lo if outputs[n] > 0 else 0.0
+        constant += outputs[n] * (intercept + share * base[n])
+        slopes[n] = outputs[n] * share
 
     for axis in range(3):
         change = sites[axis].change

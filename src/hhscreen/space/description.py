@@ -23,7 +23,7 @@ def describe(
     table = pd.DataFrame(
         {
             "electrons": [c.electrons for c in compositions],
-            "carrier_heuristic": [carrier_type(c.electrons) for c in compositions],
+            "carrier_heuristic": [carrier_type(c.band_electrons) for c in compositions],
             "hull_eV_per_atom": hosts["hull_distance"].to_numpy(),
             "structure": hosts["structure"].fillna("unknown").to_numpy(),
             "price_USD_per_kg": [trade.price(c) for c in compositions],

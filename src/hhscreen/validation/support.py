@@ -37,7 +37,7 @@ class Evidence:
         for composition in distinct:
             for site, element, amount in composition.dopants():
                 dopants[site][element] = max(amount, dopants[site].get(element, 0))
-        electrons = [composition.electrons for composition in distinct]
+        electrons = [composition.band_electrons for composition in distinct]
         return cls(
             hosts=dict(Counter(composition.host for composition in distinct)),
             elements=sorted({e for c in distinct for site in c.sites for e in site.elements}),
@@ -61,7 +61,7 @@ class Evidence:
         if not self.knows_host(composition.host):
             return "new_host"
         is_familiar = (
-            _within(composition.electrons, self.usual_electrons)
+            _within(composition.band_electrons, self.usual_electrons)
             and all(self.knows_dopant(*dopant) for dopant in composition.dopants())
             and not self._unusual_sites(composition)
         )
@@ -79,7 +79,7 @@ class Evidence:
         unseen = [e for site in composition.sites for e in site.elements if e not in self.elements]
         flags += [f"{element} never measured" for element in unseen]
         flags += [f"site {site} total outside training range" for site in self._unusual_sites(composition)]
-        if not _within(composition.electrons, self.electrons):
+        if not _within(composition.band_electrons, self.electrons):
             flags.append("electron count outside training range")
         return flags
 

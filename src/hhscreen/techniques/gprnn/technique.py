@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from hhscreen.chemistry.features import FEATURES, SITE_MEANS, PHYSICS
+from hhscreen.chemistry.features import FEATURES, PHYSICS, SITE_MEANS
 from hhscreen.forms.curves import Curves
 from hhscreen.selection.fitting import Hyperparameters, Problem, Technique
 from hhscreen.techniques.gprnn import GPRNNRegressor

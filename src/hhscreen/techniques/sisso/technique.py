@@ -11,6 +11,7 @@ from hhscreen.forms.expression import Expression
 from hhscreen.selection.fitting import Hyperparameters, Problem, Technique
 from hhscreen.techniques.sisso import SISSORegressor
 
+MARGIN = 0.25
 _UNIT_GROUPS = {symbol: p.unit_group for symbol, p in PROPERTIES.items()} | {
     "temperature": "temperature",
     "mass_disorder": "mass",
@@ -18,19 +19,24 @@ _UNIT_GROUPS = {symbol: p.unit_group for symbol, p in PROPERTIES.items()} | {
 }
 
 
+def unit_of(feature: str) -> str | None:
+    return _UNIT_GROUPS.get(FEATURES[feature].quantity)
+
+
 def fit(problem: Problem, hyperparameters: Hyperparameters, seed: int) -> Expression:
     """With `bounded`, descriptors are proved finite over the screened space.
 
-    Without, they may have poles, so each is held within its training range, widened by half on each side.
+    Either way each is held within its training range, widened by a quarter on each side: a formula that was
+    chosen for its fit says nothing about values far from those it was fitted on.
     """
     options = dict(hyperparameters)
     table = pd.DataFrame(problem.X, columns=problem.names).loc[:, np.ptp(problem.X, axis=0) > 0]
     domain = problem.ranges[table.columns].to_dict("list") if options.pop("bounded", False) else None
-    units = {name: _UNIT_GROUPS.get(FEATURES[name].quantity) for name in table}
+    units = {name: unit_of(name) for name in table}
     regressor = SISSORegressor(units=units, domain=domain, n_models=1, **options)
     model = regressor.fit(table, problem.y, problem.weights).model_
     values = model.descriptors(table.to_numpy())
-    margin = np.ptp(values, axis=0) * (0.5 if domain is None else 5)
+    margin = np.ptp(values, axis=0) * MARGIN
     limits = np.column_stack([values.min(axis=0) - margin, values.max(axis=0) + margin])
     return _over_columns(replace(model, limits=limits), problem.names)
 

@@ -1,0 +1,62 @@
+import shutil
+
+import pytest
+from hypothesis import settings
+from support import demo_parameters, newest, run
+
+from hhscreen import load_ensemble
+from hhscreen.chemistry.elements import build_element_table
+from hhscreen.measurements import curation
+from hhscreen.measurements.synthetic import synthetic_points
+from hhscreen.runtime.files import RELEASED
+from hhscreen.validation.folds import assign_folds, study_table, training_folds
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=200)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def demo(tmp_path_factory):
+    """A study folder after a whole demo run. Tests that write take `study`, a copy."""
+    folder = tmp_path_factory.mktemp("demo")
+    run("hhscreen", "init", folder, cwd=folder)
+    (folder / "run.log").write_text(run("kedro", "run", "--env=demo", cwd=folder).stdout)
+    return folder
+
+
+@pytest.fixture
+def study(demo, tmp_path):
+    return shutil.copytree(demo, tmp_path / "study")
+
+
+@pytest.fixture(scope="session")
+def ensemble(demo):
+    return load_ensemble(newest(demo, "ensemble.npz"))
+
+
+@pytest.fixture(scope="session")
+def released():
+    return load_ensemble(RELEASED / "ensemble.npz")
+
+
+@pytest.fixture(scope="session")
+def elements():
+    return build_element_table()
+
+
+@pytest.fixture(scope="session")
+def measurements():
+    accepted, _ = curation.curate(synthetic_points(), [], paper_form=False)
+    return curation.merge_papers(curation.merge_by_paper(accepted))
+
+
+@pytest.fixture(scope="session")
+def table(measurements, elements):
+    return study_table(measurements, elements, "physics")
+
+
+@pytest.fixture(scope="session")
+def fold(table, elements):
+    return training_folds(
+        table, assign_folds(table, "physics", demo_parameters().splitting), elements, "physics"
+    )[0]

@@ -1,0 +1,86 @@
+"""Helpers that several test modules share."""
+
+import json
+import os
+import subprocess
+import sys
+from contextlib import contextmanager
+from http.server import BaseHTTPRequestHandler, HTTPServer
+from pathlib import Path
+from threading import Thread
+from urllib.parse import parse_qsl, urlsplit
+
+import numpy as np
+import pandas as pd
+
+from hhscreen.chemistry.hull import by_host
+from hhscreen.pipelines.project import load_parameters
+from hhscreen.runtime.files import RELEASED
+from hhscreen.space.candidates import Space
+
+ROOT = Path(__file__).parents[1]
+DATA = ROOT / "tests/data"
+BIN = Path(sys.executable).parent
+PUBLIC = os.environ.get("HHSCREEN_DATA_DIR")
+
+
+def run(*command, cwd, ok=True, **options):
+    """A command of this environment, as a user would start it."""
+    done = subprocess.run(
+        [BIN / command[0], *map(str, command[1:])], cwd=cwd, capture_output=True, text=True, **options
+    )
+    assert (done.returncode == 0) == ok, done.stdout + done.stderr
+    assert "Traceback" not in done.stdout + done.stderr, done.stderr
+    return done
+
+
+def newest(folder, name):
+    return max(folder.glob(f"data/**/{name}/*/{Path(name).name}"))
+
+
+def demo_parameters(**overrides):
+    overrides["compute"] = {"workers": 1, "checkpoints": None} | overrides.get("compute", {})
+    return load_parameters("demo", **overrides)
+
+
+def space_of(ensemble, parameters, status=None, hull=None):
+    hull = pd.read_csv(RELEASED / "hull_distances.csv") if hull is None else hull
+    hosts = by_host(hull, pd.DataFrame(columns=["host", "own"]))
+    measured = sorted(ensemble.evidence.hosts)
+    return Space(parameters.space, parameters.constraints, hosts, ensemble.elements, measured, status or {})
+
+
+def random_formula(random, dopants=(0, 1, 2)):
+    sites = (["Ti", "Zr", "Hf", "Nb", "Ta", "Sc"], ["Fe", "Co", "Ni", "Pt"], ["Sn", "Sb", "Bi"])
+    text = ""
+    for elements in sites:
+        chosen = random.permutation(elements)[: 1 + random.choice(dopants)]
+        amounts = np.round(random.uniform(0.01, 0.25, len(chosen)), 2)
+        amounts[0] = 1 - amounts[1:].sum()
+        text += "".join(f"{element}{amount:.2f}" for element, amount in zip(chosen, amounts, strict=True))
+    return text
+
+
+@contextmanager
+def serving(answer):
+    """A server on loopback. `answer(path, query, headers)` gives a status, a body and more headers."""
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_GET(self):
+            url = urlsplit(self.path)
+            status, body, headers = answer(url.path, dict(parse_qsl(url.query)), self.headers)
+            self.send_response(status)
+            for header in headers.items():
+                self.send_header(*header)
+            self.end_headers()
+            self.wfile.write((body if isinstance(body, str) else json.dumps(body)).encode())
+
+        def log_message(self, *_):
+            pass
+
+    with HTTPServer(("127.0.0.1", 0), Handler) as server:
+        Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        try:
+            yield f"http://127.0.0.1:{server.server_port}/"
+        finally:
+            server.shutdown()
