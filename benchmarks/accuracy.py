@@ -21,9 +21,7 @@ from hhscreen.validation.metrics import rmse
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
-    )
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("table")
     parser.add_argument("--folds", required=True)
     parser.add_argument("--env")
@@ -38,9 +36,7 @@ def main() -> None:
     table = study_table(rows, elements, method.feature_set)
     scored = method.run(table, elements, pd.factorize(rows[arguments.folds], sort=True)[0])
     if arguments.predictions:
-        scored.drop(columns=["measured", "at_target", "material", "fold"]).to_csv(
-            arguments.predictions, index=False
-        )
+        scored.drop(columns=["measured", "at_target", "material", "fold"]).to_csv(arguments.predictions, index=False)
 
     columns = {"ensemble": "zT"} | {name: name for name in method.enabled}
     near = scored[scored["temperature_K"].between(650, 700)].groupby("formula")[["measured", "zT"]].mean()

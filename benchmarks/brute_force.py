@@ -35,25 +35,17 @@ def brute_force(ensemble: Ensemble, space: Space, settings: Screening) -> tuple[
     )
     for material in product(*groups):
         if hosts is None or "".join(site[0] for site in material) in hosts:
-            options = map(
-                Composition, product(*(site[key] for site, key in zip(groups, material, strict=True)))
-            )
+            options = map(Composition, product(*(site[key] for site, key in zip(groups, material, strict=True))))
             if allowed := [c for c in options if not space.obstacle(c, with_status=False)]:
                 best[material] = _best_of(allowed, ensemble, settings)
                 count += len(allowed) * (allowed[0].material not in withheld)
     entries = defaultdict(list)
     for material, own in best.items():
-        parents = [
-            (*material[:i], site[:1], *material[i + 1 :]) for i, site in enumerate(material) if site[1:]
-        ]
+        parents = [(*material[:i], site[:1], *material[i + 1 :]) for i, site in enumerate(material) if site[1:]]
         for key, entry in own.items():
-            rivals = [
-                -e.negative_score for p in parents for (r, _), e in best.get(p, {}).items() if r == key[0]
-            ]
+            rivals = [-e.negative_score for p in parents for (r, _), e in best.get(p, {}).items() if r == key[0]]
             margin = settings.dopant_margin
-            earns = margin is None or all(
-                -entry.negative_score >= round(rival + margin, 9) for rival in rivals
-            )
+            earns = margin is None or all(-entry.negative_score >= round(rival + margin, 9) for rival in rivals)
             if earns and Composition.parse(entry.formula).material not in withheld:
                 entries[key].append(entry)
     lists = TopLists(settings.top_n)
@@ -62,15 +54,11 @@ def brute_force(ensemble: Ensemble, space: Space, settings: Screening) -> tuple[
     return lists, count
 
 
-def _best_of(
-    options: list[Composition], ensemble: Ensemble, settings: Screening
-) -> dict[tuple[int, int], Entry]:
+def _best_of(options: list[Composition], ensemble: Ensemble, settings: Screening) -> dict[tuple[int, int], Entry]:
     """One material's best composition for each ranking and level."""
     parts = {c: [sum(site.parts[1:]) for site in c.sites] for c in options}
     options = sorted(options, key=lambda c: (sum(parts[c]), parts[c]))
-    levels = np.array(
-        [SUPPORT_LEVELS.index(ensemble.evidence.support(c)) * settings.by_support for c in options]
-    )
+    levels = np.array([SUPPORT_LEVELS.index(ensemble.evidence.support(c)) * settings.by_support for c in options])
     scores, best = objective_scores(ensemble, options, settings).round(9).to_numpy(), {}
     for ranking, level in product(range(scores.shape[1]), set(levels.tolist())):
         index = int(np.argmax(np.where(levels == level, scores[:, ranking], -np.inf)))

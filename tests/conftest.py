@@ -57,6 +57,4 @@ def table(measurements, elements):
 
 @pytest.fixture(scope="session")
 def fold(table, elements):
-    return training_folds(
-        table, assign_folds(table, "physics", demo_parameters().splitting), elements, "physics"
-    )[0]
+    return training_folds(table, assign_folds(table, "physics", demo_parameters().splitting), elements, "physics")[0]

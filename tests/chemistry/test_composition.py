@@ -14,7 +14,7 @@ from hhscreen.chemistry.formula import FormulaError
 SPELLINGS = pd.read_csv(DATA / "formulas.csv", keep_default_na=False)
 
 
-@pytest.mark.parametrize("row", SPELLINGS.itertuples(), ids=SPELLINGS["kind"])
+@pytest.mark.parametrize("row", list(SPELLINGS.itertuples()), ids=SPELLINGS["kind"])
 def test_spellings_found_in_published_data(row):
     if not row.expected:
         with pytest.raises(FormulaError):
@@ -48,9 +48,7 @@ def test_one_letter_case_is_restored(text):
 
 def test_electron_counts_of_the_papers_table_4():
     rows = pd.read_csv(DATA / "table4.csv")
-    assert [Composition.parse(f).electrons for f in rows["formula"]] == pytest.approx(
-        rows["electrons"].tolist()
-    )
+    assert [Composition.parse(f).electrons for f in rows["formula"]] == pytest.approx(rows["electrons"].tolist())
 
 
 def test_amounts_agree_with_pymatgen_and_survive_rereading():
@@ -61,27 +59,18 @@ def test_amounts_agree_with_pymatgen_and_survive_rereading():
         assert Composition.parse(composition.formula) == composition
 
 
+def test_excess_nickel_adds_no_carriers_and_a_vacancy_on_a_removes_them():
+    compositions = [Composition.parse(text) for text in ("TiNi1.05Sn", "Nb0.8CoSb", "TiNiSn0.9Sb0.1")]
+    assert [(c.electrons, c.band_electrons) for c in compositions] == [(18.5, 18), (18, 18), (18.1, 18.1)]
+
+
 def test_family_forgets_which_element_is_the_host():
     first, second = map(Composition.parse, ["Zr0.6Hf0.4NiSn", "Hf0.6Zr0.4NiSn"])
     assert first.material != second.material
     assert first.family == second.family
 
 
-PIECES = [
-    *"0123456789.,()[]{} _$e-+x",
-    "Nb",
-    "Ti",
-    "Fe",
-    "Sb",
-    "Mn",
-    "Cr",
-    "Ni",
-    "Sn",
-    "NbFeSb",
-    "0.5",
-    "₂",
-    "1e400",
-]
+PIECES = [*"0123456789.,()[]{} _$e-+x", "Nb", "Ti", "Fe", "Sb", "Mn", "Cr", "Ni", "Sn", "NbFeSb", "0.5", "₂", "1e400"]
 
 
 @given(st.text(max_size=30) | st.lists(st.sampled_from(PIECES), max_size=14).map("".join))

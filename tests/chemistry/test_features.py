@@ -29,21 +29,17 @@ def test_the_papers_118_features(elements):
 
 
 def test_physics_features_by_hand(elements):
-    [row] = study_features(parse_all(["Zr0.75Hf0.25NiSn0.9Sb0.1"]), 300, elements, "physics").to_dict(
-        "records"
-    )
+    [row] = study_features(parse_all(["Zr0.75Hf0.25NiSn0.9Sb0.1"]), 300, elements, "physics").to_dict("records")
     zirconium, hafnium = elements.loc[["Zr", "Hf"], "AW"]
     assert row["AW_mean_A"] == pytest.approx(0.75 * zirconium + 0.25 * hafnium)
     assert row["mass_disorder_A"] == pytest.approx(np.sqrt(0.75 * 0.25) * (hafnium - zirconium))
     assert (row["donated_A"], row["electron_distance"]) == pytest.approx((0, 0.1))
-    assert row["donated_C"] == row["electron_excess"] == pytest.approx(0.1 ** (1 / 3), rel=1e-3)
+    assert (row["donated_C"], row["electron_excess"]) == pytest.approx([0.1 ** (1 / 3)] * 2, rel=1e-3)
 
 
 def test_the_ranges_hold_every_singly_doped_composition(elements):
     random, ranges = np.random.default_rng(0), feature_ranges(elements)
-    compositions = [
-        c for c in parse_all(random_formula(random, (0, 1)) for _ in range(300)) if 17 < c.electrons < 19
-    ]
+    compositions = [c for c in parse_all(random_formula(random, (0, 1)) for _ in range(300)) if 17 < c.electrons < 19]
     features = feature_matrix(compositions, 700, elements, list(FEATURES))
     assert (features.ge(ranges.loc["low"]) & features.le(ranges.loc["high"])).all(axis=None)
 
@@ -64,8 +60,6 @@ def test_the_released_hull_table_has_the_databases_values():
 def test_structures_join_and_the_users_own_distance_wins():
     snapshot = pd.DataFrame({"host": ["NbFeSb", "TaCoSb"], "oqmd": [0.1, 0.2], "mp": [0.3, np.nan]})
     known = pd.DataFrame({"host": ["NbFeSb"], "oqmd": [0.05], "structure": ["half-Heusler"]})
-    hosts = by_host(
-        join_structures(snapshot, known), pd.DataFrame({"host": ["TaCoSb", "VFeSb"], "own": [0.4, 0]})
-    )
+    hosts = by_host(join_structures(snapshot, known), pd.DataFrame({"host": ["TaCoSb", "VFeSb"], "own": [0.4, 0]}))
     assert hosts["hull_distance"].to_dict() == {"NbFeSb": 0.05, "TaCoSb": 0.4, "VFeSb": 0}
     assert hosts["structure"].tolist() == ["half-Heusler", "structure unverified", "structure unverified"]

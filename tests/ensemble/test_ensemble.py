@@ -43,19 +43,13 @@ def test_weights_follow_equations_5_and_6(demo, ensemble):
         assert [m.weight for m in ensemble.models if m.technique == name] == pytest.approx(
             (1 / errors) / (1 / errors).sum()
         )
-        pooled[name] = np.average(errors**2, weights=counts) ** (
-            -demo_parameters().ensembling.weight_power / 2
-        )
-    assert ensemble.weights == pytest.approx(
-        {name: share / sum(pooled.values()) for name, share in pooled.items()}
-    )
+        pooled[name] = np.average(errors**2, weights=counts) ** (-demo_parameters().ensembling.weight_power / 2)
+    assert ensemble.weights == pytest.approx({name: share / sum(pooled.values()) for name, share in pooled.items()})
 
 
 def test_a_prediction_is_the_weighted_sum_of_the_fold_models(ensemble):
     features = feature_matrix(parse_all(FORMULAS), 800, ensemble.elements, ensemble.features)
-    expected = sum(
-        ensemble.weights[m.technique] * m.weight * m.predict(features, 800) for m in ensemble.models
-    )
+    expected = sum(ensemble.weights[m.technique] * m.weight * m.predict(features, 800) for m in ensemble.models)
     predicted = ensemble.predict(FORMULAS, 800)
     assert predicted["zT"].to_numpy() == pytest.approx(expected)
     assert predicted["flags"].str.contains("synthetic").all()
@@ -72,28 +66,16 @@ def test_the_released_ensemble_is_small_real_and_honest(released):
         & (predicted["zT_low"] <= predicted["zT"])
         & (predicted["zT"] <= predicted["zT_high"])
     ).all()
-    assert (
-        predicted["flags"].str.contains("temperature outside") == (predicted["temperature_K"] != 673)
-    ).all()
+    assert (predicted["flags"].str.contains("temperature outside") == (predicted["temperature_K"] != 673)).all()
     low, high = released.calibration.interval(np.full(2, 0.6), ["supported", "new_host"])
     assert high[1] - low[1] > high[0] - low[0]
 
 
 @pytest.mark.parametrize("kelvin", [400, 673, 1000])
 def test_a_trace_of_dopant_and_the_swap_at_one_half_move_little(released, kelvin):
-    sites = (
-        ["Ti", "Zr", "Hf", "V", "Nb", "Ta", "Sc", "Li"],
-        ["Fe", "Co", "Ni", "Pt", "Zn"],
-        ["Sn", "Sb", "Bi", "Al"],
-    )
+    sites = (["Ti", "Zr", "Hf", "V", "Nb", "Ta", "Sc", "Li"], ["Fe", "Co", "Ni", "Pt", "Zn"], ["Sn", "Sb", "Bi", "Al"])
     pairs = []
-    for host in (
-        ("Nb", "Fe", "Sb"),
-        ("Zr", "Ni", "Sn"),
-        ("Ti", "Co", "Sb"),
-        ("Hf", "Ni", "Sn"),
-        ("Nb", "Co", "Sn"),
-    ):
+    for host in (("Nb", "Fe", "Sb"), ("Zr", "Ni", "Sn"), ("Ti", "Co", "Sb"), ("Hf", "Ni", "Sn"), ("Nb", "Co", "Sn")):
         for index, element in ((i, e) for i in range(3) for e in sites[i] if e != host[i]):
             doped = [
                 "".join([*host[:index], f"{host[index]}{1 - x:.4f}{element}{x}", *host[index + 1 :]])
@@ -111,9 +93,7 @@ def test_two_spellings_give_one_prediction(released):
 
 def test_saving_and_loading_changes_no_prediction(ensemble, tmp_path):
     storage.write(ensemble, tmp_path / "copy.npz")
-    pd.testing.assert_frame_equal(
-        load_ensemble(tmp_path / "copy.npz").predict(FORMULAS), ensemble.predict(FORMULAS)
-    )
+    pd.testing.assert_frame_equal(load_ensemble(tmp_path / "copy.npz").predict(FORMULAS), ensemble.predict(FORMULAS))
 
 
 def test_a_version_1_ensemble_still_opens():
@@ -134,10 +114,7 @@ def rewritten(change):
     with np.load(DATA / "ensemble_v1.npz") as file:
         arrays = dict(file)
     change(arrays, document := json.loads(arrays["document"].tobytes()))
-    np.savez(
-        buffer := io.BytesIO(),
-        **arrays | {"document": np.frombuffer(json.dumps(document).encode(), np.uint8)},
-    )
+    np.savez(buffer := io.BytesIO(), **arrays | {"document": np.frombuffer(json.dumps(document).encode(), np.uint8)})
     return buffer.getvalue()
 
 

@@ -26,16 +26,12 @@ def curated(*curves, paper_form=False):
     points = pd.concat(curves, ignore_index=True)
     accepted, rejected = curation.curate(points, ["CaAgSb"], paper_form)
     assert len(accepted) + len(rejected) == len(points)
-    return curation.merge_papers(curation.merge_by_paper(accepted)), rejected.groupby("sample")[
-        "reason"
-    ].first()
+    return curation.merge_papers(curation.merge_by_paper(accepted)), rejected.groupby("sample")["reason"].first()
 
 
 def test_replicates_merge_by_paper_and_then_over_papers():
     samples = [("a", 0.1), ("a", 0.2), ("a", 0.9), ("b", 0.4), ("c", 0.8)]
-    merged, _ = curated(
-        *(curve("NiZrSn", f"s{i}", f"https://doi.org/10.1/{d}", s) for i, (d, s) in enumerate(samples))
-    )
+    merged, _ = curated(*(curve("NiZrSn", f"s{i}", f"https://doi.org/10.1/{d}", s) for i, (d, s) in enumerate(samples)))
     assert merged["temperature_K"].tolist() == [350, 400, 450, 500, 550, 600]
     assert merged["zT"].to_numpy() == pytest.approx(0.4 * merged["temperature_K"] / 1000)
     assert merged.loc[0, ["formula", "papers", "doi"]].tolist() == ["ZrNiSn", 3, "10.1/a; 10.1/b; 10.1/c"]
@@ -96,9 +92,7 @@ def test_sources_are_downloaded_checked_and_cached(tmp_path, monkeypatch):
 def test_the_real_files_give_the_rows_that_the_released_ensemble_was_trained_on(released):
     paths = obtain(Path(PUBLIC))
     points, structures = public.read_points(paths), public.read_structures(paths["structures"])
-    accepted, rejected = curation.curate(
-        points, structures["host"][structures["structure"] == OTHER_STRUCTURE], False
-    )
+    accepted, rejected = curation.curate(points, structures["host"][structures["structure"] == OTHER_STRUCTURE], False)
     measurements = curation.merge_papers(curation.merge_by_paper(accepted))
     assert len(accepted) + len(rejected) == len(points)
     assert (rejected["reason"] != "").all()

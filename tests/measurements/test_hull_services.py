@@ -31,10 +31,7 @@ class Services:
             page = MP[int(query["_skip"]) :][: int(query["_limit"])]
             return (
                 200,
-                {
-                    "data": [{"formula_pretty": f, "energy_above_hull": e} for f, e in page],
-                    "meta": {"total_doc": 3},
-                },
+                {"data": [{"formula_pretty": f, "energy_above_hull": e} for f, e in page], "meta": {"total_doc": 3}},
                 {},
             )
         assert "x-api-key" not in headers
@@ -64,8 +61,7 @@ def test_without_a_key_the_old_materials_project_values_stay(monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("fault", "calls"),
-    [((401, {"detail": f"bad {KEY}"}), 1), ((429, {"version": "blocked"}), 1), ((504, ""), 3)],
+    ("fault", "calls"), [((401, {"detail": f"bad {KEY}"}), 1), ((429, {"version": "blocked"}), 1), ((504, ""), 3)]
 )
 def test_final_faults_are_not_retried_and_never_show_the_key(monkeypatch, caplog, fault, calls):
     monkeypatch.setenv("MP_API_KEY", KEY)

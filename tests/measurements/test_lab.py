@@ -93,7 +93,8 @@ def test_an_ambiguous_or_impossible_file_names_the_cause(tmp_path, content, caus
 
 
 def test_every_row_is_accounted_for_by_its_line(tmp_path):
-    content = "title\nformula,T (K),zT,status\nZrNiSn,400,0.5,\nBi2Te3,400,1,\n\nTiNiSn,400,,\nTiNiSn,100,0.1,\nVFeSb,,,Did not form"
+    content = "title\nformula,T (K),zT,status\nZrNiSn,400,0.5,\nBi2Te3,400,1,\n\n"
+    content += "TiNiSn,400,,\nTiNiSn,100,0.1,\nVFeSb,,,Did not form"
     lab = read(tmp_path, content)
     assert lab.points["line"].tolist() == [3]
     assert lab.rejected["line"].tolist() == [4, 6, 7]
@@ -129,11 +130,7 @@ def test_a_file_past_the_limit_is_refused_even_when_packed(tmp_path, monkeypatch
 
 @pytest.mark.parametrize(
     "content",
-    [
-        "ZrNiSn\n\nNb0,8Ti0,2FeSb\n",
-        "Formula\nZrNiSn\nNb0,8Ti0,2FeSb",
-        "id;formula\n1;ZrNiSn\n2;Nb0.8Ti0.2FeSb",
-    ],
+    ["ZrNiSn\n\nNb0,8Ti0,2FeSb\n", "Formula\nZrNiSn\nNb0,8Ti0,2FeSb", "id;formula\n1;ZrNiSn\n2;Nb0.8Ti0.2FeSb"],
 )
 def test_lists_of_formulas(tmp_path, content):
     (tmp_path / "list.txt").write_text(content)

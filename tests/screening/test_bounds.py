@@ -19,9 +19,7 @@ OBJECTIVES = [{}, {"temperature": 1100}, {"temperature_range": [400, 650]}]
 
 
 def compositions_of(sites, cells):
-    return [
-        Composition(tuple(s.states.sites[i] for s, i in zip(sites, cell, strict=False))) for cell in cells
-    ]
+    return [Composition(tuple(s.states.sites[i] for s, i in zip(sites, cell, strict=False))) for cell in cells]
 
 
 @pytest.mark.parametrize("objective", OBJECTIVES)
@@ -38,10 +36,7 @@ def test_planes_and_intervals_lie_above_every_candidate_of_random_boxes(released
             for s, site in zip(starts, sites, strict=True)
         ]
         cells = np.array(
-            [
-                (*cell, sum(s.facts.electrons[i] for s, i in zip(sites, cell, strict=True)))
-                for cell in product(*spans)
-            ]
+            [(*cell, sum(s.facts.electrons[i] for s, i in zip(sites, cell, strict=True))) for cell in product(*spans)]
         )
         cells = cells[(cells[:, 3] >= 0) & (cells[:, 3] < len(space.lattice))]
         if not len(cells):
@@ -50,21 +45,14 @@ def test_planes_and_intervals_lie_above_every_candidate_of_random_boxes(released
         box = np.column_stack([cells.min(axis=0), cells.max(axis=0) + 1])
         compositions = compositions_of(sites, cells)
         exact = objective_scores(released, compositions, parameters.screening)
-        technique, inputs = (
-            list(released.weights).index("neural_network"),
-            tuple(site.ridge_inputs for site in sites),
-        )
-        constant = network_plane(
-            models.ridges, technique, inputs, box, scratch.plane, scratch.wide, scratch.narrow
-        )
+        technique, inputs = (list(released.weights).index("neural_network"), tuple(site.ridge_inputs for site in sites))
+        constant = network_plane(models.ridges, technique, inputs, box, scratch.plane, scratch.wide, scratch.narrow)
         plane = constant + scratch.plane[np.arange(4), cells - box[:, 0]].sum(axis=1)
         assert np.all(plane >= exact["neural_network"])
         assert len(cells) > 1 or plane[0] < exact["neural_network"][0] + 0.001
         inputs = (*(site.program_inputs for site in sites), models.program.electron_features)
         technique = list(released.weights).index("sisso")
-        assert (
-            program_bound(models.program, technique, inputs, box, *scratch.wide[:2]) >= exact["sisso"].max()
-        )
+        assert program_bound(models.program, technique, inputs, box, *scratch.wide[:2]) >= exact["sisso"].max()
 
 
 @pytest.mark.parametrize("objective", OBJECTIVES)

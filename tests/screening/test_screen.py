@@ -31,10 +31,7 @@ FINE = {
 }
 CASES = {
     "default": {"space": SMALL, "screening": {"top_n": 5}},
-    "fine grid": {
-        "space": FINE | {"concentrations": FINE["concentrations"].tolist()},
-        "screening": {"top_n": 3},
-    },
+    "fine grid": {"space": FINE | {"concentrations": FINE["concentrations"].tolist()}, "screening": {"top_n": 3}},
     "top 1": {"space": SMALL, "screening": {"top_n": 1, "temperature": 950}},
     "every material": {"space": SMALL, "screening": {"top_n": 10_000, "dopant_margin": 0}},
     "paper's lists": {
@@ -98,9 +95,7 @@ def test_random_spaces_and_hull_tables(released, seed):
     }
     hosts = ["".join(host) for host in product(*elements.values())]
     hull = pd.DataFrame({"host": hosts, "oqmd": random.uniform(0, 0.4, 27), "mp": np.nan})
-    assert_same_lists(
-        released, demo_parameters(space=space, screening={"top_n": int(random.integers(1, 9))}), hull
-    )
+    assert_same_lists(released, demo_parameters(space=space, screening={"top_n": int(random.integers(1, 9))}), hull)
 
 
 def test_ties_on_the_papers_features_go_to_fewer_dopants_and_then_less(table, ensemble):
@@ -114,18 +109,13 @@ def test_ties_on_the_papers_features_go_to_fewer_dopants_and_then_less(table, en
 
     rows = study_table(table, elements, "paper")
     fold = training_folds(rows, assign_folds(rows, "paper", method.splitting), elements, "paper")[:1]
-    models = [
-        m for name in ("xgboost", "sisso") for m in method.train(name, fold, method.select(name, fold)[0])[0]
-    ]
+    models = [m for name in ("xgboost", "sisso") for m in method.train(name, fold, method.select(name, fold)[0])[0]]
     flat = Trees(
-        *(np.array([v], t) for v, t in zip((0, -1, 0.5, 0, 0), ("i4", "i2", "f4", "i4", "i4"), strict=True)),
-        0.0,
+        *(np.array([v], t) for v, t in zip((0, -1, 0.5, 0, 0), ("i4", "i2", "f4", "i4", "i4"), strict=True)), 0.0
     )
     models.append(FoldModel("random_forest", 0, ["T"], flat))
     mixed = replace(ensemble, models=models, weights={"xgboost": 0.5, "sisso": 0.3, "random_forest": 0.2})
-    parameters = demo_parameters(
-        space=SMALL, screening={"top_n": 30, "by_support": False, "dopant_margin": None}
-    )
+    parameters = demo_parameters(space=SMALL, screening={"top_n": 30, "by_support": False, "dopant_margin": None})
     result = assert_same_lists(mixed, parameters)
     tied = result.lists.by_material[2, 0]
     assert [(e.dopants, e.parts) for e in tied] == sorted((e.dopants, e.parts) for e in tied)
@@ -182,7 +172,8 @@ def test_why_a_formula_is_or_is_not_listed(ensemble):
         shortlist["formula"][1]: "is number 2 of the supported list",
         "Nb0.98Ti0.02FeSb": "in progress",
         "HfNiSn": "Hf is not listed",
-        "NbNiSb": "electron_window removes 20",
+        "NbNiSb": "stability removes the host",
+        "NbCoSb": "electron_window removes 19",
         "Ti0.98Nb0.02NiSn": "its material does best as",
         "TiCoSb": "the last, scores",
         "Ti0.97Nb0.03NiSn": "not on the concentration grid",

@@ -29,9 +29,7 @@ def test_the_filter_keeps_the_best_of_every_maximal_clique(elements, r_min, sign
     cliques = [s for s in subsets if all(r.loc[a, b] > r_min for a, b in combinations(s, 2))]
     best = {min(s, key=properties.index) for s in cliques if not any(s < other for other in cliques)}
     ranking = pd.Series(np.linspace(1, 0, 8), [f"{p}_A'" for p in properties])
-    assert drop_redundant(ranking, correlations, r_min, signed) == [
-        f"{p}_A'" for p in properties if p in best
-    ]
+    assert drop_redundant(ranking, correlations, r_min, signed) == [f"{p}_A'" for p in properties if p in best]
 
 
 @pytest.fixture

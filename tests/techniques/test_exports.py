@@ -16,9 +16,7 @@ def problem(fold):
     return pose(fold, ALWAYS_IN["physics"], demo_parameters().techniques["neural_network"])[0]
 
 
-@pytest.mark.parametrize(
-    ("module", "library"), [(random_forest, RandomForestRegressor), (xgboost, XGBRegressor)]
-)
+@pytest.mark.parametrize(("module", "library"), [(random_forest, RandomForestRegressor), (xgboost, XGBRegressor)])
 def test_trees_match_even_on_their_thresholds(problem, module, library):
     model = library(n_estimators=30, random_state=0).fit(problem.X, problem.y)
     trees, random = module.export(model), np.random.default_rng(0)
@@ -38,9 +36,7 @@ def test_the_network_matches_keras(problem):
     )
     model.set_weights([np.random.default_rng(0).normal(0, 0.3, w.shape) for w in model.get_weights()])
     form = neural_network.export(model.get_weights(), centre, span)
-    assert form.predict(problem.X) == pytest.approx(
-        np.asarray(model((problem.X - centre) / span))[:, 0], abs=1e-5
-    )
+    assert form.predict(problem.X) == pytest.approx(np.asarray(model((problem.X - centre) / span))[:, 0], abs=1e-5)
 
 
 def test_batched_networks_learn_from_their_own_rows_alone(problem):

@@ -67,8 +67,7 @@ WATER = Path(PUBLIC or ".").parent / "benchmark/h2o.dat"
 def test_the_authors_water_surface():
     rows = np.random.default_rng(0).permutation(np.loadtxt(WATER))
     models = (
-        GPRNNRegressor(n, length_scale=0.45, noise=1e-10).fit(rows[:1000, :3], rows[:1000, 3])
-        for n in (0, 37, 77)
+        GPRNNRegressor(n, length_scale=0.45, noise=1e-10).fit(rows[:1000, :3], rows[:1000, 3]) for n in (0, 37, 77)
     )
     additive, forty, eighty = (rmse(rows[1000:, 3], model.predict(rows[1000:, :3])) for model in models)
     assert additive > 300

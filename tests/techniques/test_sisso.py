@@ -50,10 +50,7 @@ def enumerate_plainly(X, units, names, complexity):
         for a, c, u in sorted(space + made, key=lambda feature: feature[1]):
             if np.isfinite(a).all() and np.ptp(a) > 1e-9 * np.abs(a).max():
                 distinct.setdefault(
-                    (
-                        a.astype(np.float32).tobytes() if 1e-30 < np.abs(a).max() < 1e30 else a.tobytes(),
-                        round(u, 6),
-                    ),
+                    (a.astype(np.float32).tobytes() if 1e-30 < np.abs(a).max() < 1e30 else a.tobytes(), round(u, 6)),
                     (a, c, u),
                 )
         space = list(distinct.values())
@@ -73,16 +70,13 @@ def fit_plainly(features, y, weights, size, dimensions):
         correlations = np.abs(units @ unit(residual))
         for index in np.argsort(-correlations):
             if len(chosen) < dimension * size and all(
-                min(np.abs(units[index] - s * units[k]).max() for s in (1, -1)) > 1e-7 for k in chosen
+                min(np.abs(units[index] - s * units[k]).max() for s in (1, -1)) > 3e-9 for k in chosen
             ):
                 chosen.append(index)
                 scores.append(correlations[index])
         designs = (np.column_stack([units[list(t)].T, root]) for t in combinations(chosen, dimension))
         residual = (
-            min(
-                (y * root - d @ np.linalg.lstsq(d, y * root, rcond=1e-5)[0] for d in designs),
-                key=np.linalg.norm,
-            )
+            min((y * root - d @ np.linalg.lstsq(d, y * root, rcond=1e-5)[0] for d in designs), key=np.linalg.norm)
             / root
         )
     return scores, np.linalg.norm(residual * root)
@@ -123,9 +117,7 @@ def test_no_worse_than_the_fortran_reference(case):
     model = SISSORegressor(
         **{key: settings[key] for key in ("operators", "units", "complexity", "sis_size", "dimension")}
     )
-    errors = (
-        model.fit(table[settings["features"]], table["y"]).predict(table[settings["features"]]) - table["y"]
-    )
+    errors = model.fit(table[settings["features"]], table["y"]).predict(table[settings["features"]]) - table["y"]
     assert np.sqrt(np.mean(errors**2)) <= json.loads((folder / "fortran.json").read_text())["rmse"] + 1e-6
 
 
@@ -149,9 +141,7 @@ TABLE_3 = [
 def test_the_grammar_expresses_the_papers_table_3(variables, needed, descriptor):
     names = variables.split()
     X = pd.DataFrame(np.random.default_rng(0).uniform(1.2, 2, (30, len(names))), columns=names)
-    X = X.assign(
-        **{name: X[name] + 1 for name in ("HF_A", "HF_C") if name in names}
-    )  # no pole in a difference
+    X = X.assign(**{name: X[name] + 1 for name in ("HF_A", "HF_C") if name in names})  # no pole in a difference
     y = descriptor(*X.to_numpy().T)
     model = SISSORegressor(
         needed.split(), units={name: unit_of(name) for name in names}, complexity=5, sis_size=5, dimension=1
@@ -172,9 +162,7 @@ def test_models_are_data_that_print_three_ways(planted):
     assert len(fitted.models_) == 4
     assert [model.rmse for model in fitted.models_] == sorted(model.rmse for model in fitted.models_)
     for model in fitted.models_:
-        assert sympy.lambdify(list(X), model.sympy())(*X.to_numpy().T) == pytest.approx(
-            model.predict(X.to_numpy())
-        )
+        assert sympy.lambdify(list(X), model.sympy())(*X.to_numpy().T) == pytest.approx(model.predict(X.to_numpy()))
     assert "sqrt(b)" in str(fitted.model_)
     assert r"\sqrt{b}" in fitted.model_.latex()
     assert cross_val_score(clone(fitted), X, y, cv=2).min() > 0.99
@@ -189,10 +177,7 @@ def test_weights_act_as_repeated_rows(planted):
 
 def test_a_pole_in_the_domain_is_rejected(planted):
     X = planted[0]
-    y, grid = (
-        1 / X["a"],
-        pd.DataFrame(list(product(np.linspace(-0.5, 2, 101), [1, 2], [1, 2])), columns=list(X)),
-    )
+    y, grid = (1 / X["a"], pd.DataFrame(list(product(np.linspace(-0.5, 2, 101), [1, 2], [1, 2])), columns=list(X)))
     assert SISSORegressor(complexity=2, dimension=1).fit(X, y).model_.rmse < 1e-10
     bounded = SISSORegressor(complexity=2, dimension=1, domain={"a": (-0.5, 2)}).fit(X, y)
     assert np.ptp(bounded.predict(grid)) <= 5 * np.ptp(bounded.predict(X))
@@ -220,9 +205,7 @@ def test_interval_rules_hold_every_value(op, ends):
     (a_low, a_high), (b_low, b_high) = sorted(ends[:2]), sorted(ends[2:])
     low, high = operators.bound(op, a_low, a_high, b_low, b_high)
     with np.errstate(all="ignore"):
-        values = operators.apply(
-            op, *np.meshgrid(np.linspace(a_low, a_high, 41), np.linspace(b_low, b_high, 41))
-        )
+        values = operators.apply(op, *np.meshgrid(np.linspace(a_low, a_high, 41), np.linspace(b_low, b_high, 41)))
     slack = 1e-12 * max(abs(low), abs(high), 1)
     assert (low, high) == (-np.inf, np.inf) or np.all((low - slack <= values) & (values <= high + slack))
 

@@ -16,10 +16,7 @@ from hhscreen.validation.support import Evidence
 @pytest.mark.parametrize("seed", range(5))
 def test_folds_follow_the_distance_ranking_of_a_plain_pca(seed):
     random = np.random.default_rng(seed)
-    vectors, groups = (
-        random.normal(size=(23, 8)) * 0.6 ** np.arange(8),
-        random.permutation(np.arange(23).repeat(3)),
-    )
+    vectors, groups = (random.normal(size=(23, 8)) * 0.6 ** np.arange(8), random.permutation(np.arange(23).repeat(3)))
     u, s, _ = np.linalg.svd(vectors - vectors.mean(axis=0), full_matrices=False)
     kept = np.argmax(np.cumsum(s**2) >= 0.95 * np.sum(s**2)) + 1
     expected = np.argsort(np.argsort(-np.linalg.norm((u * s)[:, :kept], axis=1))) % 5
@@ -32,9 +29,7 @@ def test_folds_follow_the_distance_ranking_of_a_plain_pca(seed):
 
 def test_the_splitter_works_in_scikit_learn_and_refuses_too_few_groups():
     X = np.random.default_rng(0).normal(size=(30, 3))
-    predicted = cross_val_predict(
-        LinearRegression(), X, X[:, 0], groups=np.arange(30) // 3, cv=PCAGroupKFold(3)
-    )
+    predicted = cross_val_predict(LinearRegression(), X, X[:, 0], groups=np.arange(30) // 3, cv=PCAGroupKFold(3))
     assert predicted == pytest.approx(X[:, 0])
     with pytest.raises(InputError, match="5 folds need at least 5 materials, and there are 3"):
         list(PCAGroupKFold(5).split(X, groups=np.arange(30) % 3))
@@ -61,8 +56,7 @@ def test_hold_outs_keep_their_groups_whole(fold):
 def test_curves_at_the_target_temperature():
     curves = {"parabola": [400, 500, 700, 900], "line": [550, 650], "short": [300, 400, 600], "point": [673]}
     rows = pd.DataFrame(
-        [(f, t, (t / 1000) ** 2) for f, ts in curves.items() for t in ts],
-        columns=["formula", "temperature_K", "zT"],
+        [(f, t, (t / 1000) ** 2) for f, ts in curves.items() for t in ts], columns=["formula", "temperature_K", "zT"]
     )
     expected = {"parabola": 0.673**2, "line": 0.65**2 + 1.2 * 0.023, "short": np.nan, "point": np.nan}
     assert measured_at(rows, 673).to_dict() == pytest.approx(expected, nan_ok=True)
@@ -91,9 +85,7 @@ def test_scores_by_hand():
 
 def test_support_levels_and_flags():
     formulas = ["NbFeSb", "Nb0.9Ti0.1FeSb", "Nb0.8Ti0.2FeSb", "Nb0.8Zr0.2FeSb", "ZrNiSn"]
-    evidence = Evidence.of(
-        pd.DataFrame({"formula": formulas, "temperature_K": [300, 900, 500, 500, 500], "zT": 0.5})
-    )
+    evidence = Evidence.of(pd.DataFrame({"formula": formulas, "temperature_K": [300, 900, 500, 500, 500], "zT": 0.5}))
     expected = {
         "Nb0.85Ti0.15FeSb": ("supported", []),
         "Nb0.95Li0.05FeSb": ("new_doping", ["Li never measured"]),

@@ -49,11 +49,7 @@ def build_element_table() -> pd.DataFrame:
     filled = [" ".join(table.columns[gaps]) for gaps in table.isna().to_numpy()]
     groups = np.where(table.index.isin(LANTHANIDES), -1, raw["group_id"].fillna(0))
     table = table.fillna(table.groupby(groups).transform("median")).fillna(table.median())
-    trade = {
-        "mass": raw["atomic_weight"],
-        "price": raw["price_per_kg"],
-        "supply_risk": raw["relative_supply_risk"],
-    }
+    trade = {"mass": raw["atomic_weight"], "price": raw["price_per_kg"], "supply_risk": raw["relative_supply_risk"]}
     return (table / table.abs().max()).assign(filled=filled, **trade).rename_axis("element")
 
 

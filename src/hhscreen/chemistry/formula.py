@@ -62,9 +62,7 @@ def parse_sites(text: str) -> list[Amounts]:
     for name, total in zip(SITES, _totals(sites), strict=True):
         low, high = ACCEPTED_TOTALS[name]
         if not low <= round(total, 6) <= high:
-            raise FormulaError(
-                text, f"is not a half-Heusler: site {name} totals {total:.3g}, outside {low} to {high}"
-            )
+            raise FormulaError(text, f"is not a half-Heusler: site {name} totals {total:.3g}, outside {low} to {high}")
     return sites
 
 
@@ -103,11 +101,7 @@ def _restore_case(text: str) -> str:
 
     def spellings(letters: str) -> list[str]:
         heads = {letters[:size].capitalize() for size in (1, 2)} & VALENCE.keys()
-        return (
-            [head + rest for head in heads for rest in spellings(letters[len(head) :])[:2]]
-            if letters
-            else [""]
-        )
+        return [head + rest for head in heads for rest in spellings(letters[len(head) :])[:2]] if letters else [""]
 
     def restore(run: re.Match) -> str:
         options = spellings(run[0]) if len(run[0]) <= 20 else []

@@ -22,9 +22,7 @@ for command in (predict, check, suggest, init):
     app.command()(command)
 
 
-@app.command(
-    context_settings={"allow_extra_args": True, "ignore_unknown_options": True}, add_help_option=False
-)
+@app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True}, add_help_option=False)
 def run(context: typer.Context) -> None:
     """`kedro run`, with the same options, in the study that holds the working directory."""
     if not (study_folder() / "conf/base").is_dir() and not {"-h", "--help"} & set(context.args):

@@ -31,6 +31,4 @@ def init(folder: Path) -> None:
         (folder / name).mkdir(parents=True, exist_ok=True)
     (folder / ".telemetry").write_text("consent: false\n")
     (folder / "pyproject.toml").write_text(PROJECT.format(kedro=version("kedro")))
-    print(
-        f"Made {folder}. In it, put your files in data/01_raw, and run `hhscreen run --pipeline=screening`."
-    )
+    print(f"Made {folder}. In it, put your files in data/01_raw, and run `hhscreen run --pipeline=screening`.")

@@ -22,12 +22,8 @@ def predict(
         list[float] | None, typer.Option("-T", "--temperature", help="Kelvin; repeat for more.")
     ] = None,
     curve: Annotated[bool, typer.Option("--curve", help="Every 100 K from 300 to 1000 K.")] = False,
-    file: Annotated[
-        Path | None, typer.Option(help="One formula a line, or a table with a formula column.")
-    ] = None,
-    why: Annotated[
-        bool, typer.Option("--why", help="Say why each formula is or is not on the shortlist.")
-    ] = False,
+    file: Annotated[Path | None, typer.Option(help="One formula a line, or a table with a formula column.")] = None,
+    why: Annotated[bool, typer.Option("--why", help="Say why each formula is or is not on the shortlist.")] = False,
     ensemble_path: Annotated[Path | None, typer.Option("--ensemble", help="An ensemble.npz to use.")] = None,
     env: EnvOption = None,
     form: FormatOption = Format.table,
@@ -50,9 +46,7 @@ def predict(
     if not compositions:
         raise InputError("Give a formula, such as Nb0.8Ti0.2FeSb, or --file.")
     if len(compositions) * len(kelvin or [1]) > MAX_ROWS:
-        raise InputError(
-            f"That is over {MAX_ROWS:,} predictions. Split the file, or use the screening pipeline."
-        )
+        raise InputError(f"That is over {MAX_ROWS:,} predictions. Split the file, or use the screening pipeline.")
     ensemble = load_ensemble(ensemble_path, env=env)
     saved = (newest_version(f"03_primary/{name}.parquet", env) for name in ("measurements", "hull_distances"))
     measurements, hull = (pd.read_parquet(path) if path else pd.DataFrame() for path in saved)
@@ -65,9 +59,7 @@ def predict(
     table = ensemble.predict(compositions, kelvin or None)
     repeats = len(table) // len(compositions)
     rows = [composition for composition in compositions for _ in range(repeats)]
-    facts = describe(
-        rows, ensemble.elements, hosts, Neighbours(measurements), table["temperature_K"].to_numpy()
-    )
+    facts = describe(rows, ensemble.elements, hosts, Neighbours(measurements), table["temperature_K"].to_numpy())
     table = table.drop(columns="flags").join(facts).join(table["flags"])
     if why:
         table["why"] = pd.Series(_reasons(compositions, ensemble, env)).repeat(repeats).to_numpy()

@@ -24,6 +24,7 @@ def suggest(
     """Propose the next batch and write its weighing sheet. It screens first if the shortlist is out of date."""
     from kedro.runner import SequentialRunner
 
+    from hhscreen.datasets.atomic import path_of
     from hhscreen.pipelines import planning, screening
     from hhscreen.pipelines.project import current_screen, study_catalog
     from hhscreen.reporting.terminal import as_text
@@ -36,12 +37,8 @@ def suggest(
         stale = [screening.create_pipeline()] if shortlist is None else []
         with redirect_stdout(sys.stderr):
             SequentialRunner().run(sum(stale, planning.create_pipeline()), catalog)
-        table, outcomes, moves = (
-            catalog.load(name) for name in ("batch", "suggestion_outcomes", "shortlist_moves")
-        )
-        files = {
-            name: os.path.abspath(catalog[name]._get_load_path()) for name in ("batch", "weighing_sheet")
-        }  # type: ignore[union-attr]
+        table, outcomes, moves = (catalog.load(name) for name in ("batch", "suggestion_outcomes", "shortlist_moves"))
+        files = {name: path_of(catalog[name]) for name in ("batch", "weighing_sheet")}
     show(table.fillna({"flags": "", "nearly_as_good": ""}), form)
     if len(settled := outcomes[outcomes["outcome"] != "open"]):
         note(f"\nEarlier suggestions, predicted against measured\n{as_text(settled)}")

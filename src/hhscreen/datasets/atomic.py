@@ -35,6 +35,11 @@ class Atomic:
         return PurePosixPath(self._draft.as_posix())
 
 
+def path_of(dataset: Any) -> Path:
+    """The file that a versioned dataset would load."""
+    return Path(dataset._get_load_path()).resolve()
+
+
 class ParquetDataset(Atomic, pandas.ParquetDataset):
     """A table that later nodes read, with its types kept.
 
@@ -76,9 +81,7 @@ class PlotlyDataset(Atomic, plotly.JSONDataset):
 class TextDataset(Atomic, text.TextDataset):
     def __init__(self, *, filepath: str, **options: Any):
         encoding = {"encoding": "utf-8"}
-        super().__init__(
-            filepath=filepath, fs_args={"open_args_load": encoding, "open_args_save": encoding}, **options
-        )
+        super().__init__(filepath=filepath, fs_args={"open_args_load": encoding, "open_args_save": encoding}, **options)
 
 
 class ExcelDataset(Atomic, pandas.ExcelDataset):

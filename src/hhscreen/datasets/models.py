@@ -39,6 +39,4 @@ class EnsembleDataset(ModelsDataset):
 
     def load(self) -> Ensemble:
         use_released = self._released and not self.list_versions()
-        return storage.load_ensemble(
-            storage.RELEASED_ENSEMBLE if use_released else Path(self._get_load_path())
-        )
+        return storage.load_ensemble(storage.RELEASED_ENSEMBLE if use_released else Path(self._get_load_path()))

@@ -92,9 +92,7 @@ class Ensemble:
         """One row for each formula at each temperature in kelvin, by default the target temperature."""
         compositions = parse_all([formulas] if isinstance(formulas, str) else formulas)
         kelvin = np.ravel(self.provenance.target_temperature if temperature is None else temperature)
-        return self.predict_rows(
-            [c for c in compositions for _ in kelvin], np.tile(kelvin, len(compositions))
-        )
+        return self.predict_rows([c for c in compositions for _ in kelvin], np.tile(kelvin, len(compositions)))
 
     def predict_rows(self, compositions: Sequence[Composition], temperatures: ArrayLike) -> pd.DataFrame:
         """Each composition at its own temperature. A negative prediction is shown as zero."""
@@ -111,9 +109,7 @@ class Ensemble:
             if isinstance(model.form, Expression):
                 beyond |= model.form.outside_domain(features[model.features].to_numpy())
         flags = [
-            "; ".join(
-                [*label, *known[c][1], *self.evidence.temperature_flags(t), *["outside SISSO's domain"] * out]
-            )
+            "; ".join([*label, *known[c][1], *self.evidence.temperature_flags(t), *["outside SISSO's domain"] * out])
             for c, t, out in zip(compositions, kelvin.tolist(), beyond.tolist(), strict=True)
         ]
         formulas = [composition.formula for composition in compositions]

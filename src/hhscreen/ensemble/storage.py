@@ -43,9 +43,7 @@ def load_ensemble(path: str | Path | None = None, *, env: str | None = None) -> 
     ensemble = read(path)
     if not isinstance(ensemble, Ensemble):
         raise InputError(f"{path} holds fold models, not an ensemble. Give the path of an ensemble.npz.")
-    return replace(
-        ensemble, origin="the released ensemble" if path == RELEASED_ENSEMBLE else os.path.relpath(path)
-    )
+    return replace(ensemble, origin="the released ensemble" if path == RELEASED_ENSEMBLE else os.path.relpath(path))
 
 
 def write(content: Any, path: Path) -> None:
@@ -83,9 +81,7 @@ def _encode(value: Any, arrays: dict[str, Any]) -> Any:
     if isinstance(value, pd.DataFrame):
         return {"table": value.to_dict("tight")}
     if is_dataclass(value):
-        return {
-            type(value).__name__: {f.name: _encode(getattr(value, f.name), arrays) for f in fields(value)}
-        }
+        return {type(value).__name__: {f.name: _encode(getattr(value, f.name), arrays) for f in fields(value)}}
     if isinstance(value, dict):
         return {"dict": {key: _encode(item, arrays) for key, item in value.items()}}
     if isinstance(value, tuple):

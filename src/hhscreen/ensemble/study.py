@@ -10,7 +10,7 @@ from hhscreen.chemistry.features import FeatureSet
 from hhscreen.ensemble.model import FoldModel, Provenance
 from hhscreen.ensemble.training import out_of_fold, train
 from hhscreen.ensemble.weighting import Ensembling, Members, score_out_of_fold
-from hhscreen.runtime.errors import did_you_mean
+from hhscreen.runtime.errors import InputError, did_you_mean
 from hhscreen.runtime.fingerprint import fingerprint, rows_fingerprint
 from hhscreen.runtime.jobs import Compute
 from hhscreen.runtime.settings import Budget, Settings
@@ -51,21 +51,15 @@ class Method(Settings):
 
     def select(self, name: str, folds: list[Fold]) -> tuple[list[Choice], pd.DataFrame]:
         """Each fold's choice, and the trials or steps that led to it."""
-        settings = self.techniques[name]
+        settings, known = self.techniques[name], technique(name).options
+        for option in settings.start.keys() - set(known):
+            raise InputError(f"techniques.{name} has no hyperparameter {option!r}. {did_you_mean(option, known)}")
         if name == "sisso":
-            return select_variables(
-                folds, settings, self.variable_selection, self.budget, self.seed, self.compute
-            )
-        return Search(name, technique(name), settings, self.selection, self.budget, self.seed).run(
-            folds, self.compute
-        )
+            return select_variables(folds, settings, self.variable_selection, self.budget, self.seed, self.compute)
+        return Search(name, technique(name), settings, self.selection, self.budget, self.seed).run(folds, self.compute)
 
-    def train(
-        self, name: str, folds: list[Fold], choices: list[Choice]
-    ) -> tuple[list[FoldModel], pd.DataFrame]:
-        return train(
-            name, self.techniques[name], folds, choices, self.target_temperature, self.seed, self.compute
-        )
+    def train(self, name: str, folds: list[Fold], choices: list[Choice]) -> tuple[list[FoldModel], pd.DataFrame]:
+        return train(name, self.techniques[name], folds, choices, self.target_temperature, self.seed, self.compute)
 
     def provenance(self, table: pd.DataFrame, lab_fingerprint: str = "") -> Provenance:
         parameters = self.model_dump_json(include=Method.model_fields.keys() - {"compute"})
@@ -79,9 +73,7 @@ class Method(Settings):
             fingerprint(parameters),
         )
 
-    def run(
-        self, table: pd.DataFrame, elements: pd.DataFrame, outer: np.ndarray | None = None
-    ) -> pd.DataFrame:
+    def run(self, table: pd.DataFrame, elements: pd.DataFrame, outer: np.ndarray | None = None) -> pd.DataFrame:
         """Select, train, weight and calibrate within each outer fold, and predict its test rows."""
         assigned = assign_folds(table, self.feature_set, self.splitting, outer)
         folds = training_folds(table, assigned, elements, self.feature_set)

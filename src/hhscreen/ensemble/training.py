@@ -26,39 +26,27 @@ def train(
     compute: Compute,
 ) -> tuple[list[FoldModel], pd.DataFrame]:
     """One model for each outer fold, and predictions for every hold-out within its training rows."""
-    require_same(
-        str([c.data for c in choices]), str([f.fingerprint for f in folds]), f"The choices of {name}"
-    )
+    require_same(str([c.data for c in choices]), str([f.fingerprint for f in folds]), f"The choices of {name}")
     jobs = list(zip(folds, choices, strict=True))
     fit = partial(_train_fold, name, settings, target, seed)
     models, held_out = zip(*run_jobs(fit, jobs, compute, f"{name} training"), strict=True)
     return list(models), pd.concat(held_out, ignore_index=True)
 
 
-def out_of_fold(
-    models: list[FoldModel], table: pd.DataFrame, folds: pd.DataFrame, target: float
-) -> pd.DataFrame:
+def out_of_fold(models: list[FoldModel], table: pd.DataFrame, folds: pd.DataFrame, target: float) -> pd.DataFrame:
     """Each row's prediction by the one fold model that never saw it."""
     parts = [_predictions(model, table[folds["fold"] == model.fold], target) for model in models]
     return pd.concat(parts).sort_index()
 
 
 def fit_models(
-    name: str,
-    settings: TechniqueSettings,
-    fold: Fold,
-    choice: Choice,
-    seed: int,
-    held_out: Sequence[np.ndarray] = (),
+    name: str, settings: TechniqueSettings, fold: Fold, choice: Choice, seed: int, held_out: Sequence[np.ndarray] = ()
 ) -> list[FoldModel]:
     """One model without each mask of `held_out` rows, and last the model of the whole fold."""
-    forms = fit_without(
-        technique(name), settings, fold, choice, [*held_out, np.zeros(len(fold.rows), bool)], seed
-    )
+    forms = fit_without(technique(name), settings, fold, choice, [*held_out, np.zeros(len(fold.rows), bool)], seed)
     data = fold.fingerprint
     return [
-        FoldModel(name, fold.number, choice.features, form, 1.0, settings.temperature_power, data)
-        for form in forms
+        FoldModel(name, fold.number, choice.features, form, 1.0, settings.temperature_power, data) for form in forms
     ]
 
 
@@ -73,9 +61,7 @@ def _train_fold(
         seen, rows = fold.rows[~mask], fold.rows[mask]
         evidence = Evidence.of(seen)
         support = {c.formula: evidence.support(c) for c in parse_all(rows["formula"].unique())}
-        parts.append(
-            _predictions(model, rows, target).assign(hold_out=kind, support=rows["formula"].map(support))
-        )
+        parts.append(_predictions(model, rows, target).assign(hold_out=kind, support=rows["formula"].map(support)))
     return final, pd.concat(parts)
 
 

@@ -44,17 +44,13 @@ def score_out_of_fold(
         for model in models:
             require_same(model.data, fold.fingerprint, f"The models of {model.technique}")
         held_out = members.held_out[members.held_out["fold"] == fold.number]
-        ensemble = _assemble(
-            models, _inner(held_out), held_out, fold.rows, fold.elements, settings, provenance
-        )
+        ensemble = _assemble(models, _inner(held_out), held_out, fold.rows, fold.elements, settings, provenance)
         rows = table.drop(fold.rows.index)
         compositions = parse_all(rows["formula"])
         at_target = ensemble.predict_rows(compositions, provenance.target_temperature)["zT"].to_numpy()
         predicted = ensemble.predict_rows(compositions, rows["temperature_K"]).set_index(rows.index)
         parts.append(
-            predicted.assign(
-                measured=rows["zT"], at_target=at_target, material=rows["material"], fold=fold.number
-            )
+            predicted.assign(measured=rows["zT"], at_target=at_target, material=rows["material"], fold=fold.number)
         )
     return pd.concat(parts).sort_index()
 

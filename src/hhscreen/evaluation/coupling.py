@@ -40,10 +40,7 @@ def of_measurements(features: pd.DataFrame) -> Table:
     doped = [sorted({site for site, _, _ in c.dopants()}) for c in parse_all(rows["formula"])]
     subsets = ["several sites" if len(sites) > 1 else f"{sites[0]} only" if sites else "" for sites in doped]
     return Table(
-        rows[ALWAYS_IN["physics"]].to_numpy(),
-        rows["zT"].to_numpy(),
-        np.array(subsets),
-        rows["family"].to_numpy(),
+        rows[ALWAYS_IN["physics"]].to_numpy(), rows["zT"].to_numpy(), np.array(subsets), rows["family"].to_numpy()
     )
 
 
@@ -52,9 +49,7 @@ def of_file(path: Path, settings: Coupling) -> Table:
     named = [plain(name) for name in (settings.target, settings.subset, settings.group) if name]
     sheets = read_sheets(path, lambda header: set(named) <= set(map(plain, header)))
     if not sheets or not sheets[0].rows:
-        raise InputError(
-            f"{path} has no rows under a header with {', '.join(named)}. Check evaluation.coupling."
-        )
+        raise InputError(f"{path} has no rows under a header with {', '.join(named)}. Check evaluation.coupling.")
     sheet, header = sheets[0], [plain(name) for name in sheets[0].header]
     numeric = [header.index(named[0]), *(i for i, name in enumerate(header) if name and name not in named)]
     number, values = sheet.number_reader(numeric), []
@@ -63,9 +58,7 @@ def of_file(path: Path, settings: Coupling) -> Table:
             sheet.check_width(cells)
             values.append([number(cells[i]) for i in numeric])
         except ValueError as error:
-            raise InputError(
-                f"{sheet.name}, line {line}: a cell {error}. Features must be numbers."
-            ) from error
+            raise InputError(f"{sheet.name}, line {line}: a cell {error}. Features must be numbers.") from error
 
     def labels(name: str) -> np.ndarray:
         return np.array([cells[header.index(plain(name))] for _, cells in sheet.rows])
@@ -84,18 +77,10 @@ def study(table: Table, terms: list[int], repeats: int, seed: int, compute: Comp
     small = [name for name, part in parts.items() if len(set(part.groups)) < FEWEST_GROUPS]
     if "all" in small or not table.X.size:
         raise InputError(f"The coupling study needs a feature, and {FEWEST_GROUPS} groups of rows or more.")
-    jobs = [
-        (str(name), part, seed + i)
-        for name, part in parts.items()
-        if name not in small
-        for i in range(repeats)
-    ]
+    jobs = [(str(name), part, seed + i) for name, part in parts.items() if name not in small for i in range(repeats)]
     scores = pd.concat(run_jobs(partial(_one_split, terms), jobs, compute, "Coupling study"))
     summary = scores.groupby(["subset", "model", "coupling_terms"], sort=False, dropna=False).agg(
-        rmse=("rmse", "mean"),
-        spread=("rmse", "std"),
-        train_rmse=("train_rmse", "mean"),
-        splits=("rmse", "size"),
+        rmse=("rmse", "mean"), spread=("rmse", "std"), train_rmse=("train_rmse", "mean"), splits=("rmse", "size")
     )
     skipped = pd.DataFrame({"subset": small, "model": f"skipped: fewer than {FEWEST_GROUPS} groups"})
     return pd.concat([summary.reset_index(), skipped])
@@ -125,17 +110,12 @@ def _models(terms: list[int], seed: int) -> list[tuple[str, float, list]]:
     def gprnn(count: int) -> list[GPRNNRegressor]:
         grid = [*product((0.2, 0.5), (0.03, 0.3)), (0.5, 1e-3), (0.5, 1e-6)]
         return [
-            GPRNNRegressor(count, length_scale=s, noise=n, directions="centred", random_state=seed)
-            for s, n in grid
+            GPRNNRegressor(count, length_scale=s, noise=n, directions="centred", random_state=seed) for s, n in grid
         ]
 
     return [
         ("linear", np.nan, [make_pipeline(MinMaxScaler(), Ridge(alpha)) for alpha in (1e-6, 0.1, 10)]),
         *(("gprnn", count, gprnn(count)) for count in sorted({0, *terms})),
         ("svr", np.nan, [make_pipeline(MinMaxScaler(), SVR(C=c, epsilon=0.05)) for c in (0.3, 3, 30)]),
-        (
-            "random_forest",
-            np.nan,
-            [RandomForestRegressor(50, max_features=f, random_state=seed) for f in (0.3, 1.0)],
-        ),
+        ("random_forest", np.nan, [RandomForestRegressor(50, max_features=f, random_state=seed) for f in (0.3, 1.0)]),
     ]

@@ -59,16 +59,12 @@ def baselines(fold: Fold, test: pd.DataFrame, method: Method) -> pd.DataFrame:
 
 def starting_choice(name: str, fold: Fold, method: Method) -> Choice:
     """A technique as its search would first try it, with no elemental feature."""
-    return Choice(
-        fold.number, "", technique(name).columns(ALWAYS_IN[fold.feature_set]), method.techniques[name].start
-    )
+    return Choice(fold.number, "", technique(name).columns(ALWAYS_IN[fold.feature_set]), method.techniques[name].start)
 
 
 def _on_shuffled(fold: Fold, test: pd.DataFrame, method: Method) -> np.ndarray:
     """XGBoost, trained on targets dealt to the wrong rows. It must do no better than the mean."""
-    shuffled = replace(
-        fold, rows=fold.rows.assign(zT=np.random.default_rng(method.seed).permutation(fold.rows["zT"]))
-    )
+    shuffled = replace(fold, rows=fold.rows.assign(zT=np.random.default_rng(method.seed).permutation(fold.rows["zT"])))
     choice = starting_choice("xgboost", fold, method)
     [model] = fit_models("xgboost", method.techniques["xgboost"], shuffled, choice, method.seed)
     return model.predict(test, test["temperature_K"])

@@ -38,11 +38,7 @@ def replay(everything: Fold, method: Method, planning: Planning, starts: int) ->
     jobs = [(rule, method.seed + start) for rule in RULES for start in range(starts)]
     work = partial(_campaign, replace(everything, rows=rows), truth, method, planning)
     found = pd.DataFrame(run_jobs(work, jobs, method.compute, "Campaign replay"), [rule for rule, _ in jobs])
-    summary = (
-        found.groupby(level=0, sort=False)
-        .mean()
-        .join(found["all"].groupby(level=0).sem().rename("all_error"))
-    )
+    summary = found.groupby(level=0, sort=False).mean().join(found["all"].groupby(level=0).sem().rename("all_error"))
     summary["all_against_random"] = summary["all"] / summary.loc["random", "all"]
     return summary.rename_axis("rule").reset_index().assign(materials=len(truth), starts=starts)
 
@@ -68,15 +64,11 @@ def _next_batch(
     is_made, kelvin = everything.rows["material"].isin(made), method.target_temperature
     fold, seen = replace(everything, rows=everything.rows[is_made]), everything.rows[is_made]
     splits = [
-        dealt(seen[group], 3, 0)
-        for group in ("family", "host")
-        if rule == "suggest" and seen[group].nunique() > 2
+        dealt(seen[group], 3, 0) for group in ("family", "host") if rule == "suggest" and seen[group].nunique() > 2
     ]
     masks = [split == number for split in splits for number in range(3)]
     choice = starting_choice("xgboost", fold, method)
-    *partial_models, model = fit_models(
-        "xgboost", method.techniques["xgboost"], fold, choice, method.seed, masks
-    )
+    *partial_models, model = fit_models("xgboost", method.techniques["xgboost"], fold, choice, method.seed, masks)
     options = everything.rows[~is_made].drop_duplicates("formula").assign(T=temperature_features(kelvin)["T"])
     options = options.assign(zT=model.predict(options, kelvin).clip(0)).sort_values(
         "zT", ascending=False, kind="stable"
@@ -92,8 +84,7 @@ def _next_batch(
     compositions, evidence = parse_all(options["formula"]), Evidence.of(seen)
     support = np.array([evidence.support(composition) for composition in compositions])
     appeal = appeal_of(
-        calibration.chances_above(record, options["zT"].to_numpy(), support.tolist()),
-        options["zT"].to_numpy(),
+        calibration.chances_above(record, options["zT"].to_numpy(), support.tolist()), options["zT"].to_numpy()
     )
     chosen = choose(compositions, appeal, support == "supported", planning.batch, planning.exploratory_share)
     return options["material"].iloc[chosen].tolist()

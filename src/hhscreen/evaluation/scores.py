@@ -11,19 +11,10 @@ NEAR = 27  # kelvin from the target within which a measured row can test an inte
 
 def rmse_interval(rows: pd.DataFrame, column: str, resamples: int, seed: int) -> dict[str, float]:
     """With a 95 % interval from resampling whole materials, since a material's rows err together."""
-    squares = (
-        ((rows[column] - rows["measured"]) ** 2).groupby(rows["material"]).agg(["sum", "size"]).to_numpy()
-    )
-    totals = squares[np.random.default_rng(seed).integers(len(squares), size=(resamples, len(squares)))].sum(
-        axis=1
-    )
+    squares = ((rows[column] - rows["measured"]) ** 2).groupby(rows["material"]).agg(["sum", "size"]).to_numpy()
+    totals = squares[np.random.default_rng(seed).integers(len(squares), size=(resamples, len(squares)))].sum(axis=1)
     low, high = np.quantile(np.sqrt(totals[:, 0] / totals[:, 1]), [0.025, 0.975])
-    return {
-        "rmse": rmse(rows["measured"], rows[column]),
-        "rmse_low": low,
-        "rmse_high": high,
-        "rows": len(rows),
-    }
+    return {"rmse": rmse(rows["measured"], rows[column]), "rmse_low": low, "rmse_high": high, "rows": len(rows)}
 
 
 def coverage(rows: pd.DataFrame) -> float:

@@ -36,9 +36,7 @@ class Expression:
     def __post_init__(self) -> None:
         slots = len(self.names) + np.arange(len(self.steps) + 1)
         highest = np.column_stack([np.full(len(self.steps), len(NAMES)), slots[:-1], slots[:-1]])
-        if np.any((self.steps < 0) | (self.steps >= highest)) or np.any(
-            (self.terms < 0) | (self.terms >= slots[-1])
-        ):
+        if np.any((self.steps < 0) | (self.steps >= highest)) or np.any((self.terms < 0) | (self.terms >= slots[-1])):
             raise ValueError("the steps do not describe an expression")
 
     def predict(self, X: Floats) -> Floats:
@@ -87,9 +85,7 @@ class Expression:
         slots = [sp.Symbol(name) for name in self.names]
         for op, left, right in self.steps:
             slots.append(rules[op](slots[left], slots[right]))
-        return self.intercept + sum(
-            float(c) * slots[t] for c, t in zip(self.coefficients, self.terms, strict=True)
-        )
+        return self.intercept + sum(float(c) * slots[t] for c, t in zip(self.coefficients, self.terms, strict=True))
 
     def latex(self) -> str:
         import sympy as sp

@@ -40,9 +40,9 @@ def bound(op: int, a_low: float, a_high: float, b_low: float, b_high: float) -> 
     )
     for a in (a_low, a_high, min(max(0.0, a_low), a_high)):
         for b in (b_low, b_high):
-            value = apply(op, a, b)  # type: ignore[arg-type]
+            value = apply(op, a, b)
             undefined |= not np.isfinite(value)
-            low, high = min(low, value), max(high, value)  # type: ignore[type-var,assignment]
+            low, high = min(low, value), max(high, value)
             if op > DIV:
                 break
     if op == DISTANCE and a_low <= b_high and b_low <= a_high:

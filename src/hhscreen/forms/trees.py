@@ -47,8 +47,7 @@ class Trees:
         feature = np.where(is_leaf, LEAF, nodes.feature).astype(np.int16)
         value = np.where(is_leaf, nodes.leaf, nodes.threshold).astype(np.float32)
         left, right = (
-            np.where(is_leaf, 0, child + roots.repeat(sizes)).astype(np.int32)
-            for child in (nodes.left, nodes.right)
+            np.where(is_leaf, 0, child + roots.repeat(sizes)).astype(np.int32) for child in (nodes.left, nodes.right)
         )
         return cls(roots, feature, value, left, right, offset)
 
@@ -76,12 +75,7 @@ class Trees:
 
 @njit(cache=True)
 def _descend(
-    feature: np.ndarray,
-    value: np.ndarray,
-    left: np.ndarray,
-    right: np.ndarray,
-    values: np.ndarray,
-    given: np.ndarray,
+    feature: np.ndarray, value: np.ndarray, left: np.ndarray, right: np.ndarray, values: np.ndarray, given: np.ndarray
 ) -> np.ndarray:
     inside = np.ones((len(feature), values.shape[1]), np.bool_)
     for node in np.flatnonzero(feature != LEAF):
@@ -95,12 +89,7 @@ def _descend(
 
 @njit(cache=True, nogil=True)
 def _sum_leaves(
-    rows: np.ndarray,
-    roots: np.ndarray,
-    feature: np.ndarray,
-    value: np.ndarray,
-    left: np.ndarray,
-    right: np.ndarray,
+    rows: np.ndarray, roots: np.ndarray, feature: np.ndarray, value: np.ndarray, left: np.ndarray, right: np.ndarray
 ) -> np.ndarray:
     """One tree at a time, so that its nodes stay in cache."""
     sums = np.zeros(len(rows))

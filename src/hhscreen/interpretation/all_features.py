@@ -17,6 +17,4 @@ def predict_with_all(method: Method, job: tuple[str, Fold, Choice, pd.DataFrame]
     name, fold, choice, test = job
     features = technique(name).columns(ALWAYS_IN[fold.feature_set] + ELEMENTAL[fold.feature_set])
     [model] = fit_models(name, method.techniques[name], fold, replace(choice, features=features), method.seed)
-    return pd.DataFrame(
-        {"technique": name, "measured": test["zT"], "zT": model.predict(test, test["temperature_K"])}
-    )
+    return pd.DataFrame({"technique": name, "measured": test["zT"], "zT": model.predict(test, test["temperature_K"])})

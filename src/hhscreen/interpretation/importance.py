@@ -26,17 +26,9 @@ def component_functions(models: Sequence[FoldModel], folds: Sequence[Fold]) -> p
             components = model.form.components(X)[:, : X.shape[1]]
             for name, values, component in zip(model.features, X.T, components.T, strict=True):
                 at, first = np.unique(values, return_index=True)
-                curve = {
-                    "value": at,
-                    "component": component[first] - component.mean(),
-                    "importance": component.std(),
-                }
+                curve = {"value": at, "component": component[first] - component.mean(), "importance": component.std()}
                 parts.append(pd.DataFrame({"fold": model.fold, "feature": name} | curve))
-    return (
-        pd.concat(parts)
-        if parts
-        else pd.DataFrame(columns=["fold", "feature", "value", "component", "importance"])
-    )
+    return pd.concat(parts) if parts else pd.DataFrame(columns=["fold", "feature", "value", "component", "importance"])
 
 
 def compare(
@@ -60,9 +52,7 @@ def compare(
     groupings = {
         "feature": list(shares.index),
         "site": [feature.source for feature in features],
-        "property": [
-            PROPERTIES[f.quantity].name if f.quantity in PROPERTIES else f.quantity for f in features
-        ],
+        "property": [PROPERTIES[f.quantity].name if f.quantity in PROPERTIES else f.quantity for f in features],
     }
     tables = {}
     for level, labels in groupings.items():
@@ -74,11 +64,7 @@ def compare(
 
 def judge_claim(importances: pd.DataFrame) -> dict[str, Any]:
     """Whether temperature, x_A′ and HV_A are among the leading features of every SHAP ranking."""
-    shares = (
-        importances[importances["level"] == "feature"]
-        .set_index("name")
-        .filter(regex="^(?!level)(?!.*_spread)")
-    )
+    shares = importances[importances["level"] == "feature"].set_index("name").filter(regex="^(?!level)(?!.*_spread)")
     if not CLAIMED.keys() <= set(shares.index):
         return {"verdict": "The claim is about the paper's features. Run `kedro run --env=paper` to test it."}
     ranks = shares.where(shares > 0).rank(ascending=False, method="min")
@@ -87,14 +73,10 @@ def judge_claim(importances: pd.DataFrame) -> dict[str, Any]:
         of_shap = ranks.loc[name].filter(like="shap_")
         drivers[meaning] = {
             "holds": bool(len(of_shap) and (of_shap <= LEADING).all()),
-            "rank": {
-                method: None if np.isnan(rank) else int(rank) for method, rank in ranks.loc[name].items()
-            },
+            "rank": {method: None if np.isnan(rank) else int(rank) for method, rank in ranks.loc[name].items()},
             "share": shares.loc[name].round(4).to_dict(),
         }
-    verdict = "; ".join(
-        f"{'holds' if d['holds'] else 'does not hold'} for {meaning}" for meaning, d in drivers.items()
-    )
+    verdict = "; ".join(f"{'holds' if d['holds'] else 'does not hold'} for {meaning}" for meaning, d in drivers.items())
     return {
         "verdict": f"The claim {verdict}.",
         "rule": f"A driver is among the first {LEADING} features of every SHAP ranking. A null rank means unused.",

@@ -29,9 +29,7 @@ def explain_fold(seed: int, job: tuple[FoldModel, pd.DataFrame, pd.DataFrame]) -
     model, train, test = job
     test = test.sample(min(ROWS_PER_FOLD, len(test)), random_state=seed).sort_index()
     X, seen = test[model.features].to_numpy(), train[model.features].to_numpy()
-    values, base = (
-        _of_trees(model.form, seen, X) if isinstance(model.form, Trees) else _permuted(model, seen, X, seed)
-    )
+    values, base = _of_trees(model.form, seen, X) if isinstance(model.form, Trees) else _permuted(model, seen, X, seed)
     scale, usual = model.scale(test["temperature_K"]), model.scale(train["temperature_K"]).mean()
     values = values * scale[:, None]
     values[:, model.features.index("T")] += base * (scale - usual)

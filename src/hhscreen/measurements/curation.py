@@ -50,16 +50,17 @@ def curate(
     foreign = host.isin([*other_structures, *OTHER_STRUCTURES]) & points["digitised"]
     for fault, cause in [
         (foreign, "its host is known in another structure"),
-        (points["sample"].isin(MISLABELLED), "mislabelled: " + points["sample"].map(MISLABELLED).fillna("")),
+        (
+            points["sample"].isin(MISLABELLED),
+            "mislabelled: " + points["sample"].map(lambda sample: MISLABELLED.get(sample, "")),
+        ),
         (~points["zT"].between(0, HIGHEST_ZT), f"zT is missing or outside 0 to {HIGHEST_ZT}"),
         (~points["temperature_K"].between(COLDEST, HOTTEST), f"outside {COLDEST} to {HOTTEST} K"),
     ]:
         reason = reason.mask(fault & (reason == ""), cause)
     repeats = _repeated_curves(points[(reason == "") & points["digitised"]])
-    reason = reason.mask(reason == "", points["sample"].map(repeats).fillna(""))
-    return points[reason == ""], points.reindex(columns=[*POINT_COLUMNS, "line"]).assign(reason=reason)[
-        reason != ""
-    ]
+    reason = reason.mask(reason == "", points["sample"].map(lambda sample: repeats.get(sample, "")))
+    return points[reason == ""], points.reindex(columns=[*POINT_COLUMNS, "line"]).assign(reason=reason)[reason != ""]
 
 
 def merge_by_paper(accepted: pd.DataFrame) -> pd.DataFrame:
@@ -70,8 +71,7 @@ def merge_by_paper(accepted: pd.DataFrame) -> pd.DataFrame:
     digitised = accepted[accepted["digitised"]].groupby(["sample", "formula"])
     points = pd.concat([accepted[~accepted["digitised"]], *(_on_grid(curve) for _, curve in digitised)])
     points = points.assign(
-        paper=points["doi"].mask(points["doi"] == "", points["sample"]),
-        temperature_K=points["temperature_K"].round(2),
+        paper=points["doi"].mask(points["doi"] == "", points["sample"]), temperature_K=points["temperature_K"].round(2)
     )
     return points.groupby(["formula", "temperature_K", "paper"], as_index=False).agg(
         zT=("zT", "median"), doi=("doi", "first"), sample=("sample", _listed), year=("year", "min")
@@ -96,19 +96,12 @@ def _judge(label: str, paper_form: bool) -> tuple[str, str, str]:
         composition = Composition.parse(label)
     except FormulaError as error:
         return "", "", f"the label {error.cause}"
-    unfit = "the paper's form allows one dopant on each full site" * (
-        paper_form and not composition.fits_paper
-    )
+    unfit = "the paper's form allows one dopant on each full site" * (paper_form and not composition.fits_paper)
     return composition.formula, composition.host, unfit
 
 
 def _plain_doi(doi: pd.Series) -> pd.Series:
-    return (
-        doi.astype(str)
-        .str.strip()
-        .str.lower()
-        .str.replace(r"^(https?://.*?doi\.org/|doi:\s*)", "", regex=True)
-    )
+    return doi.astype(str).str.strip().str.lower().str.replace(r"^(https?://.*?doi\.org/|doi:\s*)", "", regex=True)
 
 
 def _repeated_curves(points: pd.DataFrame) -> dict[str, str]:

@@ -16,9 +16,7 @@ def read_formulas(path: Path) -> list[Composition]:
         position, is_alone = recognise(sheet.header)["formula"][0].position, len(sheet.header) == 1
         for line, row in sheet.rows:
             if any(row[len(sheet.header) :]) and not is_alone:
-                raise InputError(
-                    f"{sheet.name}, line {line} has more cells than the header. Quote its formula."
-                )
+                raise InputError(f"{sheet.name}, line {line} has more cells than the header. Quote its formula.")
             cells.append((line, ",".join(filter(None, row)) if is_alone else row[position]))
     compositions = []
     for line, text in cells or read_lines(path):

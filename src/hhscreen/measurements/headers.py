@@ -18,7 +18,7 @@ _LABELS = {
     **{f"x{site.upper()}": f"x ?[({{]?{site}'?[)}}]?" for site in "abc"},
 }
 # Quantity: (names, {unit: (factor, offset)}). Units are written as `_unit_key` reduces them.
-_QUANTITIES = {
+_QUANTITIES: dict[str, tuple[str, dict[str, tuple[float, float]]]] = {
     "temperature": (
         r"temperature|temp\.?|t",
         {"k": (1, 0), "kelvin": (1, 0), "c": (1, 273.15), "celsius": (1, 273.15)},

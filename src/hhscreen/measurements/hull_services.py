@@ -83,9 +83,7 @@ def _get(name: str, url: str, query: dict, headers: dict, services: HullServices
     for attempt in range(1, services.attempts + 1):
         wait = services.first_wait * 2 ** (attempt - 1)
         try:
-            reply = requests.get(
-                url, query, headers=headers, timeout=services.timeout, allow_redirects=not headers
-            )
+            reply = requests.get(url, query, headers=headers, timeout=services.timeout, allow_redirects=not headers)
             if reply.status_code == 200 and "data" in (page := reply.json()):
                 return page
             fault = f"answered with status {reply.status_code}"

@@ -71,9 +71,7 @@ def read_folder(folder: Path) -> LabData:
     """Every table directly in `folder`, but for hidden files, Office's lock files and the public sources."""
     public = {source.name for source in SOURCES.values()}
     paths = [
-        path
-        for path in sorted(folder.glob("[!.~]*"))
-        if path.suffix.lower() in SUFFIXES and path.name not in public
+        path for path in sorted(folder.glob("[!.~]*")) if path.suffix.lower() in SUFFIXES and path.name not in public
     ]
     hull_files = [path for path in paths if path.stem.lower() == HULL_FILE]
     records = [record for path in paths if path not in hull_files for record in _records(path)]
@@ -127,7 +125,7 @@ def _row_reader(sheet: Sheet) -> Callable[[list[str]], list[Record]]:
         )
     optional = [key for key in ("zT", "doi", "year", "status") if key in found]
     columns = {key: only(found, key) for key in identity + needed + optional}
-    columns |= {"sample": column for column in found.get("sample", [])[:1]}
+    columns |= {"sample": found["sample"][0]} if "sample" in found else {}
     number = sheet.number_reader(c.position for k, c in columns.items() if k in _POSSIBLE or k[0] == "x")
 
     def read(cells: list[str]) -> list[Record]:
@@ -140,9 +138,7 @@ def _row_reader(sheet: Sheet) -> Callable[[list[str]], list[Record]]:
             except ValueError as error:
                 raise type(error)(f"{column.header}: {error}") from error
 
-        formula = Composition.parse(
-            text["formula"] if "formula" in text else _paper_formula(text, value)
-        ).formula
+        formula = Composition.parse(text["formula"] if "formula" in text else _paper_formula(text, value)).formula
         record: Record = {"label": formula, "sample": text.get("sample", "")}
         status = plain(text.get("status", "")).replace("-", " ")
         if status in WITHHELD:
@@ -204,9 +200,7 @@ def _curve_reader(sheet: Sheet) -> Callable[[list[str]], list[Record]]:
             "digitised": True,
         }
         try:
-            points = [
-                (float(x), float(y)) for x, y in zip(json.loads(row["x"]), json.loads(row["y"]), strict=True)
-            ]
+            points = [(float(x), float(y)) for x, y in zip(json.loads(row["x"]), json.loads(row["y"]), strict=True)]
         except (TypeError, ValueError, RecursionError) as error:
             raise Unusable("x and y are not two lists of numbers of one length") from error
         if not points:
@@ -229,9 +223,7 @@ def _hull_records(path: Path) -> Iterator[Record]:
         host, distance = positions(sheet.header)
         unit, number = plain(sheet.header[distance]), sheet.number_reader([distance])
         if "ev" not in unit:
-            raise InputError(
-                f"{sheet.name}: add the unit, eV/atom or meV/atom, to {sheet.header[distance]!r}."
-            )
+            raise InputError(f"{sheet.name}: add the unit, eV/atom or meV/atom, to {sheet.header[distance]!r}.")
         for line, cells in sheet.rows:
             try:
                 sheet.check_width(cells)

@@ -19,9 +19,7 @@ class Neighbours:
     """Distance is the atoms per formula unit that differ, plus a term for the electron count."""
 
     def __init__(self, measurements: pd.DataFrame) -> None:
-        self.rows = measurements.reindex(columns=["formula", "temperature_K", "zT", "doi", "sample"]).fillna(
-            ""
-        )
+        self.rows = measurements.reindex(columns=["formula", "temperature_K", "zT", "doi", "sample"]).fillna("")
         self.curves = self.rows.groupby("formula").indices
         self.formulas = list(self.curves)
         self.vectors = _vectors(parse_all(self.formulas))
@@ -59,8 +57,7 @@ class Neighbours:
         return {
             "measured": [c.formula in self.curves for c in compositions],
             "nearest": [
-                "; ".join(cite(f, t) for f in nearest[c])
-                for c, t in zip(compositions, kelvin.tolist(), strict=True)
+                "; ".join(cite(f, t) for f in nearest[c]) for c, t in zip(compositions, kelvin.tolist(), strict=True)
             ],
         }
 

@@ -31,8 +31,8 @@ def read_structures(path: Path) -> pd.DataFrame:
 def _starrydata(paths: Mapping[str, Path]) -> pd.DataFrame:
     """The 2019 curves, with the corrected labels of 2025 and the DOIs of 2025 or 2021."""
     curves = pd.read_csv(paths["starrydata"])
-    new = pd.read_excel(paths["labels_2025"]).set_index("sample_id")
-    old = pd.read_excel(paths["labels_2021"]).drop_duplicates("sampleid").set_index("sampleid")
+    new = pd.read_excel(paths["labels_2025"], engine="calamine").set_index("sample_id")
+    old = pd.read_excel(paths["labels_2021"], engine="calamine").drop_duplicates("sampleid").set_index("sampleid")
     ids = curves["sampleid"]
     year = pd.to_numeric(new["published"].astype(str).str.extract(r"(\d{4})")[0])
     return pd.DataFrame(
@@ -49,7 +49,7 @@ def _starrydata(paths: Mapping[str, Path]) -> pd.DataFrame:
 
 
 def _system(path: Path) -> pd.DataFrame:
-    table = pd.read_excel(path)
+    table = pd.read_excel(path, engine="calamine")
     curve = table.groupby(["Source Paper", "Pretty Formula"], sort=False, dropna=False).ngroup()
     return pd.DataFrame(
         {

@@ -51,9 +51,7 @@ class Sheet:
                 raise ValueError(f"{cell[:40]!r} is not a number" if cell else "is empty")
             if _EITHER_MARK.fullmatch(text):
                 if len(marks) > 1 or (not marks and "," in text):
-                    raise InputError(
-                        f"{cell!r} may have a decimal or a thousands mark; use one mark, for decimals"
-                    )
+                    raise InputError(f"{cell!r} may have a decimal or a thousands mark; use one mark, for decimals")
                 fitting = [*marks, "."]
             thousands = "," if fitting[0] == "." else "."
             return float(text.replace(thousands, "").replace(",", "."))
@@ -74,23 +72,12 @@ def plain(text: str) -> str:
 def read_sheets(path: Path, is_header: IsHeader) -> list[Sheet]:
     """The table under the first row that `is_header`, from a text file or from each sheet that has one."""
     try:
-        if path.suffix.lower() in EXCEL:
-            grids = _workbook(path)
-        else:
-            grids = {path.name: _delimited(_text(path), is_header)}
+        is_workbook = path.suffix.lower() in EXCEL
+        grids = _workbook(path) if is_workbook else {path.name: _delimited(_text(path), is_header)}
         sheets = [_below_header(name, rows, is_header) for name, rows in grids.items()]
     except InputError:
         raise
-    except (
-        OSError,
-        EOFError,
-        LookupError,
-        ValueError,
-        SyntaxError,
-        BadZipFile,
-        zlib.error,
-        csv.Error,
-    ) as error:
+    except (OSError, EOFError, LookupError, ValueError, SyntaxError, BadZipFile, zlib.error, csv.Error) as error:
         cause = error.strerror if isinstance(error, OSError) and error.strerror else error
         raise InputError(f"{path} cannot be read: {cause}. Give a CSV, TSV or Excel file.") from error
     return [sheet for sheet in sheets if sheet]

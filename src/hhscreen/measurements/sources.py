@@ -59,9 +59,9 @@ def obtain(cache: Path, sources: dict[str, Source] = SOURCES, base_url: str = GI
                 raise InputError(f"{path} does not match its pinned checksum. Delete it, and run again.")
             paths[key] = path
     for key in sorted(sources.keys() - paths.keys()):
-        path, sha256 = sources[key]
+        source = sources[key]
         try:
-            paths[key] = Path(pooch.retrieve(base_url + path, sha256, sources[key].name, cache))
+            paths[key] = Path(pooch.retrieve(base_url + source.path, source.sha256, source.name, cache))
         except (OSError, ValueError) as error:
             missing = "".join(f"\n  {base_url}{s.path}" for k, s in sources.items() if k not in paths)
             raise InputError(

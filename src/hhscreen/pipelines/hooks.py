@@ -8,6 +8,8 @@ from kedro.framework.hooks import hook_impl
 from kedro.io import DataCatalog
 from kedro.pipeline import Node
 
+from hhscreen.datasets.atomic import path_of
+
 FOR_PEOPLE = ("shortlist", "host_shortlist", "shortlist_workbook", "report", "batch", "weighing_sheet")
 
 logger = logging.getLogger(__name__)
@@ -41,4 +43,4 @@ class ReportProgress:
     @hook_impl
     def after_pipeline_run(self, catalog: DataCatalog) -> None:
         for name in filter(self._saved.__contains__, FOR_PEOPLE):
-            print(f"{name}: {os.path.relpath(catalog[name]._get_load_path())}")  # type: ignore[union-attr]
+            print(f"{name}: {os.path.relpath(path_of(catalog[name]))}")

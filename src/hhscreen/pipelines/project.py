@@ -9,6 +9,7 @@ import pandas as pd
 from kedro.config import OmegaConfigLoader
 from kedro.io import DataCatalog
 
+from hhscreen.datasets.atomic import path_of
 from hhscreen.ensemble.model import Ensemble
 from hhscreen.pipelines.parameters import Parameters, validated
 from hhscreen.pipelines.screening import build_space, screen_key
@@ -40,7 +41,7 @@ def current_screen(
     parameters, summary = load_parameters(env, **overrides), {}
     if catalog.exists("screening_summary"):
         summary = catalog.load("screening_summary")
-        saved = Path(catalog["screening_summary"]._get_load_path()).stat().st_mtime  # type: ignore[union-attr]
+        saved = path_of(catalog["screening_summary"]).stat().st_mtime
         if all(path.stat().st_mtime < saved for path in Path("conf").rglob("parameters*")):
             parameters = validated(parameters.model_dump() | summary["settings"])
     space = build_space(ensemble, catalog.load("hull_distances"), catalog.load("lab_files"), parameters)

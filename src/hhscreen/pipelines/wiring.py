@@ -12,9 +12,7 @@ from hhscreen.pipelines.parameters import Parameters
 
 def step(function: Callable, outputs: str | list[str] | None, /, **given: Any) -> Node:
     """`parameters` arrives validated. A string in `given` that starts with @ renames an input; others are bound."""
-    renamed = {
-        name: value[1:] for name, value in given.items() if isinstance(value, str) and value.startswith("@")
-    }
+    renamed = {name: value[1:] for name, value in given.items() if isinstance(value, str) and value.startswith("@")}
     bound = {name: value for name, value in given.items() if name not in renamed}
     arguments = signature(function).parameters
     inputs = {name: name for name, a in arguments.items() if name not in bound and a.kind != a.VAR_KEYWORD}

@@ -38,9 +38,7 @@ def plan_batch(
     listed = parse_all(shortlist["formula"][shortlist["ranking"] == "ensemble"].unique())
     listed = [c for c in listed if c.formula not in measured and not space.obstacle(c)]
     if not listed:
-        raise InputError(
-            "Nothing on the shortlist is left to propose. Raise screening.top_n, or loosen a constraint."
-        )
+        raise InputError("Nothing on the shortlist is left to propose. Raise screening.top_n, or loosen a constraint.")
     values = _with_chances(listed, ensemble, screening, best.zT)
     places = settings.batch - (best.control is not None and settings.batch > 1)
     is_safe = (values["support"] == "supported").to_numpy()
@@ -61,9 +59,7 @@ def plan_batch(
             **values[["zT_low", "zT_high", "support"]],
             "best_known_zT": best.zT,
             "chance_to_beat_best": values["chance"],
-            "nearly_as_good": [*(refiner.good_ranges(b, settings.nearly_as_good) for b in bets), ""][
-                : len(samples)
-            ],
+            "nearly_as_good": [*(refiner.good_ranges(b, settings.nearly_as_good) for b in bets), ""][: len(samples)],
             "reason": [*reasons, control][: len(samples)],
             "flags": values["flags"],
         }
@@ -76,18 +72,12 @@ def measured_objective(measurements: pd.DataFrame, screening: Screening, target:
         return pd.Series(dtype=float)
     total = 0
     for kelvin, share in zip(*screening.objective(target), strict=True):
-        there = (
-            measurements[(measurements["temperature_K"] - kelvin).abs() <= 5]
-            .groupby("formula")["zT"]
-            .median()
-        )
+        there = measurements[(measurements["temperature_K"] - kelvin).abs() <= 5].groupby("formula")["zT"].median()
         total = total + share * measured_at(measurements, kelvin).fillna(there)
     return pd.Series(total).dropna().sort_values(ascending=False, kind="stable")
 
 
-def best_known(
-    measurements: pd.DataFrame, ensemble: Ensemble, space: Space, screening: Screening
-) -> Benchmark:
+def best_known(measurements: pd.DataFrame, ensemble: Ensemble, space: Space, screening: Screening) -> Benchmark:
     """The best measured composition that the constraints allow. Without the rows, the ensemble's record stands in."""
     known = measured_objective(measurements, screening, ensemble.provenance.target_temperature)
     if known.empty:
@@ -102,7 +92,7 @@ def best_known(
 def _recorded_best(ensemble: Ensemble, space: Space, kelvin: np.ndarray, shares: np.ndarray) -> Benchmark:
     """The highest zT that training saw, and as control the most measured host."""
     evidence = ensemble.evidence
-    zT = float(shares @ np.interp(kelvin, *evidence.highest_zT))
+    zT = float(shares @ np.interp(kelvin, evidence.highest_zT[0], evidence.highest_zT[1]))
     hosts = [host for host in parse_all(evidence.undoped_hosts) if not space.obstacle(host)]
     control = max(hosts, key=lambda host: evidence.hosts[host.host], default=None)
     return Benchmark(zT, control, "the most measured host that your constraints allow")
@@ -113,9 +103,7 @@ def _with_chances(
 ) -> pd.DataFrame:
     values = objective_values(ensemble, compositions, screening)
     return values.assign(
-        chance=ensemble.calibration.chances_above(
-            best, values["ensemble"].to_numpy(), list(values["support"])
-        )
+        chance=ensemble.calibration.chances_above(best, values["ensemble"].to_numpy(), list(values["support"]))
     )
 
 
@@ -123,7 +111,9 @@ def _reason(bet: Composition, ensemble: Ensemble, flags: str) -> str:
     count = ensemble.evidence.hosts.get(bet.host, 0)
     opening = f"likely {carrier_type(bet.electrons)}-type" if bet.electrons != 18 else "18 electrons"
     return {
-        "supported": f"{opening}; {bet.host} has {count} measured compositions, and each dopant was measured at this amount",
-        "new_doping": f"{opening}; tries new doping of the measured host {bet.host}: {flags or 'an unusual electron count'}",
+        "supported": f"{opening}; {bet.host} has {count} measured compositions, "
+        "and each dopant was measured at this amount",
+        "new_doping": f"{opening}; tries new doping of the measured host {bet.host}: "
+        + (flags or "an unusual electron count"),
         "new_host": f"{opening}; tries the host {bet.host}, which has {count} measured composition(s)",
     }[ensemble.evidence.support(bet)]

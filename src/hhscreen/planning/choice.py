@@ -17,14 +17,10 @@ def appeal_of(chances: Floats, predicted: Floats) -> Floats:
 
 
 def choose(
-    compositions: Sequence[Composition],
-    appeals: Floats,
-    is_safe: np.ndarray,
-    count: int,
-    exploratory_share: float,
+    compositions: Sequence[Composition], appeals: Floats, is_safe: np.ndarray, count: int, exploratory_share: float
 ) -> list[int]:
     """Indices of `count` different bets, safe ones first. A kind that runs out leaves its places to the other."""
-    appeal, free, chosen = np.array(appeals, float), np.ones(len(compositions), bool), []
+    appeal, free, chosen = np.array(appeals, float), np.ones(len(compositions), bool), list[int]()
     dopants = [{element for _, element, _ in c.dopants()} for c in compositions]
     hosts, families = (np.array([getattr(c, key) for c in compositions]) for key in ("host", "family"))
     safe_places = count - int(count * exploratory_share)

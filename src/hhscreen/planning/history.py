@@ -22,9 +22,7 @@ _PLACE = ["formula", "support", "rank", "zT"]
 Suggestion = dict[str, Any]
 
 
-def record(
-    batch: pd.DataFrame, shortlist: pd.DataFrame, ensemble: Ensemble, screening: Screening
-) -> Suggestion:
+def record(batch: pd.DataFrame, shortlist: pd.DataFrame, ensemble: Ensemble, screening: Screening) -> Suggestion:
     kelvin, _ = screening.objective(ensemble.provenance.target_temperature)
     return {
         "version": FORMAT_VERSION,
@@ -40,17 +38,13 @@ def read_suggestion(path: Path) -> Suggestion:
     try:
         suggestion = json.loads(path.read_bytes())
         if suggestion["version"] <= FORMAT_VERSION:
-            return {
-                key: suggestion[key] for key in ("date", "model", "temperature_range", "batch", "shortlist")
-            }
+            return {key: suggestion[key] for key in ("date", "model", "temperature_range", "batch", "shortlist")}
     except (ValueError, LookupError, TypeError) as error:
         raise InputError(f"{path} is damaged or is not a suggestion. Move it out of its folder.") from error
     raise InputError(f"{path} was written by a newer hhscreen. Upgrade hhscreen.")
 
 
-def outcomes(
-    history: Sequence[Suggestion], lab: LabData, ensemble: Ensemble, screening: Screening
-) -> pd.DataFrame:
+def outcomes(history: Sequence[Suggestion], lab: LabData, ensemble: Ensemble, screening: Screening) -> pd.DataFrame:
     """Each suggested composition: what was first predicted, what the lab measured, and what is predicted now."""
     points, parts = lab.points.rename(columns={"label": "formula"}), []
     status = dict(zip(lab.status["label"], lab.status["status"], strict=True))
@@ -58,28 +52,18 @@ def outcomes(
         then = screening.model_copy(update={"temperature_range": suggestion["temperature_range"]})
         batch = pd.DataFrame(suggestion["batch"])[["formula", "role", "zT", "zT_low", "zT_high"]]
         measured = batch["formula"].map(measured_objective(points, then, 0)).astype(float)
-        other = (
-            batch["formula"]
-            .isin(points["formula"])
-            .map({True: "measured at other temperatures", False: "open"})
-        )
+        other = batch["formula"].isin(points["formula"]).map({True: "measured at other temperatures", False: "open"})
         inside = measured.between(batch["zT_low"], batch["zT_high"]).map({True: "inside", False: "outside"})
         parts.append(
             batch.assign(
                 suggested=suggestion["date"],
                 objective=then.describe(0),
                 measured=measured,
-                outcome=(inside + " the interval").where(
-                    measured.notna(), batch["formula"].map(status).fillna(other)
-                ),
+                outcome=(inside + " the interval").where(measured.notna(), batch["formula"].map(status).fillna(other)),
                 zT_now=objective_values(ensemble, parse_all(batch["formula"]), then)["ensemble"],
             )
         )
-    return (
-        pd.concat(parts).drop_duplicates(["formula", "objective"])
-        if parts
-        else pd.DataFrame(columns=["outcome"])
-    )
+    return pd.concat(parts).drop_duplicates(["formula", "objective"]) if parts else pd.DataFrame(columns=["outcome"])
 
 
 def moves(history: Sequence[Suggestion], shortlist: pd.DataFrame, ensemble: Ensemble) -> pd.DataFrame:

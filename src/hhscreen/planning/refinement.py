@@ -31,9 +31,7 @@ class Refiner:
                 return [site]
             x = site.parts[1]
             low, high = max(g for g in grid if g < x), min((g for g in grid if g > x), default=x)
-            amounts = sorted(
-                {x, *range(low // STEP * STEP + STEP, high, STEP)}, key=lambda near: abs(near - x)
-            )
+            amounts = sorted({x, *range(low // STEP * STEP + STEP, high, STEP)}, key=lambda near: abs(near - x))
             return [with_amount(site, amount) for amount in amounts]
 
         options = [Composition(sites) for sites in product(*map(around, composition.sites))]

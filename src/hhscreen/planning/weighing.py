@@ -19,6 +19,4 @@ def weighing_sheet(formulas: Iterable[str], trade: Trade, settings: Planning) ->
     sheet = pd.DataFrame(rows, columns=["formula", "element", "amount", "nominal_g"])
     purity = sheet["element"].map(lambda element: settings.purity.get(element, 1.0))
     excess = sheet["element"].map(lambda element: settings.excess.get(element, 0.0))
-    return sheet.assign(
-        purity=purity, excess=excess, weigh_g=sheet["nominal_g"] * (1 + excess) / purity
-    ).round(5)
+    return sheet.assign(purity=purity, excess=excess, weigh_g=sheet["nominal_g"] * (1 + excess) / purity).round(5)

@@ -19,9 +19,7 @@ AMOUNTS = np.array([50, 100, 200, 300, 500, 700, 1000, 1500, 2000, 2500, 3000, 4
 _BAND = ["zT", "zT_low", "zT_high"]
 
 
-def render(
-    shortlist: pd.DataFrame, summary: dict[str, Any], ensemble: Ensemble, measurements: pd.DataFrame
-) -> str:
+def render(shortlist: pd.DataFrame, summary: dict[str, Any], ensemble: Ensemble, measurements: pd.DataFrame) -> str:
     rows = shortlist[shortlist["rank"] <= MAX_ROWS]
     compositions, neighbours = parse_all(rows["formula"].unique()), Neighbours(measurements)
     nearest = neighbours.nearest(compositions)
@@ -29,10 +27,7 @@ def render(
     candidates = {
         c.formula: {"byTemperature": band.T.tolist(), "nearest": names, "byAmount": []}
         for c, band, names in zip(
-            compositions,
-            by_temperature.reshape(len(compositions), len(TEMPERATURES), 3),
-            nearest,
-            strict=True,
+            compositions, by_temperature.reshape(len(compositions), len(TEMPERATURES), 3), nearest, strict=True
         )
     }
     for formula, sweep in _sweeps(compositions, ensemble, neighbours, summary["kelvin"]):
@@ -49,12 +44,8 @@ def render(
         "objective": summary["objective"],
         "kelvin": summary["kelvin"],
     }
-    page = Environment(loader=PackageLoader("hhscreen.reporting"), autoescape=True).get_template(
-        "report.html"
-    )
-    return page.render(
-        data=data, summary=summary, ensemble=ensemble, max_rows=MAX_ROWS, plotly=get_plotlyjs()
-    )
+    page = Environment(loader=PackageLoader("hhscreen.reporting"), autoescape=True).get_template("report.html")
+    return page.render(data=data, summary=summary, ensemble=ensemble, max_rows=MAX_ROWS, plotly=get_plotlyjs())
 
 
 def _sweeps(
@@ -68,12 +59,7 @@ def _sweeps(
             zT = round(np.interp(kelvin, curve["temperature_K"], curve["zT"]), 3)
             for _, element, x in c.dopants():
                 measured.setdefault((c.host, element), []).append((round(x, 4), zT, c.formula))
-    doped = [
-        (c, i, np.union1d(AMOUNTS, s.parts[1]))
-        for c in compositions
-        for i, s in enumerate(c.sites)
-        if s.dopants
-    ]
+    doped = [(c, i, np.union1d(AMOUNTS, s.parts[1])) for c in compositions for i, s in enumerate(c.sites) if s.dopants]
     predicted = ensemble.predict([c for at in doped for c in along(*at)], kelvin)[_BAND].to_numpy().round(3)
     bands = np.split(predicted, np.cumsum([len(amounts) for _, _, amounts in doped]))
     return [

@@ -19,10 +19,7 @@ def as_text(table: pd.DataFrame) -> str:
     cells = spell_unknowns(table).map(_cell)
     columns = [[str(name), *cells[name]] for name in cells]
     widths = [max(map(len, column)) for column in columns]
-    rows = (
-        [cell.ljust(width) for cell, width in zip(row, widths, strict=True)]
-        for row in zip(*columns, strict=True)
-    )
+    rows = ([cell.ljust(width) for cell, width in zip(row, widths, strict=True)] for row in zip(*columns, strict=True))
     return "\n".join("  ".join(row).rstrip() for row in rows)
 
 
@@ -41,18 +38,14 @@ def as_cards(predictions: pd.DataFrame) -> str:
 def _cell(value: object) -> str:
     if pd.isna(value):
         return "-"
-    return (
-        f"{round(value, 3):g}" if isinstance(value, float) else "".join(filter(str.isprintable, str(value)))
-    )
+    return f"{round(value, 3):g}" if isinstance(value, float) else "".join(filter(str.isprintable, str(value)))
 
 
 def print_screen(shortlist: pd.DataFrame, summary: dict[str, Any], by_support: bool) -> None:
     lines = ["", "SYNTHETIC DATA: these numbers describe no real material."] if summary["synthetic"] else [""]
     lines += [f"Ensemble: {summary['ensemble']}", f"{summary['before_filters']:>17,} compositions"]
     lines += [f"{-count:>17,} {name}" for name, count in summary["removed"].items() if count]
-    lines += [
-        f"{summary['candidates']:>17,} candidates on {summary['hosts']:,} hosts, in {summary['seconds']:.0f} s"
-    ]
+    lines += [f"{summary['candidates']:>17,} candidates on {summary['hosts']:,} hosts, in {summary['seconds']:.0f} s"]
     best = shortlist[shortlist["ranking"] == "ensemble"]
     columns = ["rank", "formula", "zT", "zT_low", "zT_high", "electrons", "measured", "flags"]
     for level, rows in best.groupby("support", sort=False) if by_support else [("", best)]:

@@ -1,7 +1,8 @@
 """Each material's best candidate under each ranking, by branch and bound.
 
-A candidate's bound is its entry in the host's `totals`, for trees and GPR-NN, plus a plane above the rest. Candidates whose bound
-cannot reach a list are dropped; the rest are halved and bounded again, until few enough are left to score.
+A candidate's bound is its entry in the host's `totals`, for trees and GPR-NN, plus a plane above the rest.
+Candidates whose bound cannot reach a list are dropped; the rest are halved and bounded again, until few
+enough are left to score.
 """
 
 from typing import NamedTuple
@@ -10,17 +11,26 @@ import numpy as np
 from numba import njit
 
 from hhscreen.chemistry.features import Floats
+from hhscreen.screening.cells import (
+    BOUND,
+    BOUND_UNIT,
+    DIGITS,
+    LEVEL,
+    TIE,
+    TOTAL,
+    enclose,
+    fit_window,
+    halve,
+    kept_bound,
+    thin,
+)
 from hhscreen.screening.filters import LOWEST, REMOVED
 from hhscreen.screening.painting import ONE
 from hhscreen.screening.programs import Program, program_bound, program_value
 from hhscreen.screening.ridges import Ridges, network_plane, ridge_value
 
-DIGITS = 9  # scores that agree to this many decimals tie
-TIE = 2 * 10.0**-DIGITS
 FEW = 12  # candidates that are cheaper to score than to bound again
 LEVELS = 3
-LEVEL, TOTAL, BOUND = 4, 5, 6  # a candidate's columns, after its three states and its lattice index
-BOUND_UNIT = 2.0**-40  # bounds are kept as whole numbers, beside the rest
 
 
 class Models(NamedTuple):
@@ -87,11 +97,8 @@ def search_host(
             if (a > 0) + (b > 0) + (c > 0) != dopants or host.maxima[-1, a, b, c] == LOWEST:
                 continue
             for axis, group in enumerate((a, b, c)):
-                box[axis, 0], box[axis, 1] = (
-                    host.facts[axis].starts[group],
-                    host.facts[axis].starts[group + 1],
-                )
-            _fit_window(host.facts, len(models.excess), box)
+                box[axis, 0], box[axis, 1] = (host.facts[axis].starts[group], host.facts[axis].starts[group + 1])
+            fit_window(host.facts, len(models.excess), box)
             scratch.constants[0] = np.nan
             for r in range(rankings):
                 earned = -np.inf
@@ -138,20 +145,17 @@ def _search_material(
         return
     for t, weight in enumerate(models.weights[ranking]):
         is_tight &= weight == 0 or models.tensor_of[t] >= 0
-    start, end, depth = (
-        np.int64(0),
-        _list_cells(host, scratch, models.tensor_of[ranking], whole, constant, need),
-        0,
-    )
+    start = depth = 0
+    end = _list_cells(host, scratch, models.tensor_of[ranking], whole, constant, need)
     while True:
         if end - start > FEW:
             likeliest = start
             for n in range(start, end):
                 likeliest = n if cells[n, BOUND] > cells[likeliest, BOUND] else likeliest
             _offer(models, host, scratch, ranking, cells[likeliest], need, best)
-            end = _thin(cells, start, end, need)
+            end = thin(cells, start, end, need)
         if end - start > FEW and not is_tight:
-            middle = _halve(cells, start, end, plane, models.excess, box)
+            middle = halve(cells, start, end, plane, models.excess, box)
             waiting[depth, 0], waiting[depth, 1], end, depth = middle, end, middle, depth + 1
         else:
             for n in range(start, end):
@@ -160,22 +164,20 @@ def _search_material(
             if not depth:
                 return
             depth -= 1
-            start, end = waiting[depth, 0], _thin(cells, waiting[depth, 0], waiting[depth, 1], need)
+            start, end = waiting[depth, 0], thin(cells, waiting[depth, 0], waiting[depth, 1], need)
         if end - start > FEW:
-            _enclose(cells, start, end, box)
+            enclose(cells, start, end, box)
             constant = _upper_plane(models, host, scratch, ranking, box, np.int64(1))
             for n in range(start, end):
                 bound = constant + cells[n, TOTAL] / ONE
                 for axis in range(4):
                     bound += plane[axis, cells[n, axis] - box[axis, 0]]
-                cells[n, BOUND] = min(cells[n, BOUND], _whole(bound))
-            end = _thin(cells, start, end, need)
+                cells[n, BOUND] = min(cells[n, BOUND], kept_bound(bound))
+            end = thin(cells, start, end, need)
 
 
 @njit(cache=True, _nrt=False)
-def _upper_plane(
-    models: Models, host: HostTables, scratch: Scratch, ranking: int, box: np.ndarray, part: int
-) -> float:
+def _upper_plane(models: Models, host: HostTables, scratch: Scratch, ranking: int, box: np.ndarray, part: int) -> float:
     """Fill `scratch.plane` and return its constant. Rankings share each technique's plane of a whole material."""
     constant, plane, constants = 0.0, scratch.plane, scratch.constants
     for axis in range(4):
@@ -204,9 +206,7 @@ def _upper_plane(
 
 
 @njit(cache=True, _nrt=False)
-def _list_cells(
-    host: HostTables, scratch: Scratch, tensor: int, box: np.ndarray, constant: float, need: Floats
-) -> int:
+def _list_cells(host: HostTables, scratch: Scratch, tensor: int, box: np.ndarray, constant: float, need: Floats) -> int:
     """List the candidates of the box whose bound reaches their level's need, and count them."""
     plane, cells, levels, totals = scratch.plane, scratch.cells, host.levels, host.totals
     a, b, c = host.facts[0].electrons, host.facts[1].electrons, host.facts[2].electrons
@@ -220,16 +220,11 @@ def _list_cells(
                     electrons, total = a[i] + b[j] + c[k], totals[tensor, i, j, k] if tensor >= 0 else 0
                     bound = height + plane[2, k - box[2, 0]] + plane[3, electrons - box[3, 0]] + total / ONE
                     if bound >= need[level] - TIE:
-                        cells[count, 0], cells[count, 1], cells[count, 2], cells[count, 3] = (
-                            i,
-                            j,
-                            k,
-                            electrons,
-                        )
+                        cells[count, 0], cells[count, 1], cells[count, 2], cells[count, 3] = (i, j, k, electrons)
                         cells[count, LEVEL], cells[count, TOTAL], cells[count, BOUND] = (
                             level,
                             total,
-                            _whole(bound),
+                            kept_bound(bound),
                         )
                         count += 1
     return count
@@ -237,13 +232,7 @@ def _list_cells(
 
 @njit(cache=True, _nrt=False)
 def _offer(
-    models: Models,
-    host: HostTables,
-    scratch: Scratch,
-    ranking: int,
-    cell: np.ndarray,
-    need: Floats,
-    best: np.ndarray,
+    models: Models, host: HostTables, scratch: Scratch, ranking: int, cell: np.ndarray, need: Floats, best: np.ndarray
 ) -> None:
     """Score one candidate. A tie goes to less dopant in all, then on A, then on B."""
     i, j, k, level = cell[0], cell[1], cell[2], cell[LEVEL]
@@ -277,74 +266,6 @@ def _score(
     return score
 
 
-@njit(cache=True, _nrt=False)
-def _thin(cells: np.ndarray, start: int, end: int, need: Floats) -> int:
-    """Drop the candidates whose bound has fallen behind, and return the new end."""
-    kept = start
-    for n in range(start, end):
-        for column in range(BOUND + 1):
-            cells[kept, column] = cells[n, column]
-        kept += cells[n, BOUND] * BOUND_UNIT >= need[cells[n, LEVEL]] - TIE
-    return kept
-
-
-@njit(cache=True, _nrt=False)
-def _enclose(cells: np.ndarray, start: int, end: int, box: np.ndarray) -> None:
-    for axis in range(4):
-        low = high = cells[start, axis]
-        for n in range(start, end):
-            low, high = min(low, cells[n, axis]), max(high, cells[n, axis])
-        box[axis, 0], box[axis, 1] = low, high + 1
-
-
-@njit(cache=True, _nrt=False)
-def _halve(cells: np.ndarray, start: int, end: int, plane: Floats, excess: Floats, box: np.ndarray) -> int:
-    """Partition the candidates along the axis that moves the models most, and return where the halves meet."""
-    _enclose(cells, start, end, box)
-    axis, most = 0, 0.0
-    for other in range(4):
-        width = box[other, 1] - box[other, 0] - 1
-        spread = plane[other, -1] + 1e-9 * width
-        if width and spread > most:
-            axis, most = other, spread
-    last = (box[axis, 0] + box[axis, 1] - 1) // 2
-    if axis == 3:
-        last, middle = box[3, 0], (excess[box[3, 0]] + excess[box[3, 1] - 1]) / 2
-        while excess[last + 1] < middle:
-            last += 1
-    meet = start
-    for n in range(start, end):
-        if cells[n, axis] <= last:
-            for column in range(BOUND + 1):
-                cells[meet, column], cells[n, column] = cells[n, column], cells[meet, column]
-            meet += 1
-    return meet
-
-
-@njit(cache=True, _nrt=False)
-def _fit_window(facts: tuple, lattice: int, box: np.ndarray) -> None:
-    """Trim the states that cannot reach the electron window, and set the box's range of the lattice."""
-    for axis in (0, 1, 2, 3):
-        low = high = 0
-        for other in range(3):
-            if other != axis:
-                ends = facts[other].electrons[box[other, 0]], facts[other].electrons[box[other, 1] - 1]
-                low, high = low + min(ends), high + max(ends)
-        if axis == 3:
-            box[3, 0], box[3, 1] = max(low, 0), min(high + 1, lattice)
-            return
-        electrons = facts[axis].electrons
-        while not -high <= electrons[box[axis, 0]] < lattice - low:
-            box[axis, 0] += 1
-        while not -high <= electrons[box[axis, 1] - 1] < lattice - low:
-            box[axis, 1] -= 1
-
-
 @njit(cache=True, inline="always")
 def _is_program(models: Models, technique: int) -> bool:
     return models.program.spans[technique, 3] > models.program.spans[technique, 2]
-
-
-@njit(cache=True, inline="always")
-def _whole(bound: float) -> int:
-    return int(min(max(bound, -1e6), 1e6) / BOUND_UNIT) + 1

@@ -12,11 +12,7 @@ from hhscreen.space.candidates import Space
 
 
 def explain(
-    composition: Composition,
-    ensemble: Ensemble,
-    space: Space,
-    settings: Screening,
-    shortlist: pd.DataFrame | None,
+    composition: Composition, ensemble: Ensemble, space: Space, settings: Screening, shortlist: pd.DataFrame | None
 ) -> str:
     """For the ensemble's ranking. Without a current `shortlist`, it stops at the score."""
     score = objective_scores(ensemble, [composition], settings)["ensemble"][0]
@@ -28,11 +24,7 @@ def explain(
         return f"{scored}; its material does best as {rival[0]}, with {rival[1]:.3f}"
     for index, site in enumerate(composition.sites):
         if site.dopants and settings.dopant_margin is not None:
-            sites = (
-                *composition.sites[:index],
-                Site.doped(site.host, site.host, 0),
-                *composition.sites[index + 1 :],
-            )
+            sites = (*composition.sites[:index], Site.doped(site.host, site.host, 0), *composition.sites[index + 1 :])
             parent = _best(sites, None, ensemble, space, settings)
             if parent and score < parent[1] + settings.dopant_margin:
                 return (
@@ -41,9 +33,7 @@ def explain(
                 )
     if shortlist is None:
         return f"{scored}, and passes every filter; run the screening pipeline to see its rank"
-    rows = shortlist[
-        (shortlist["ranking"] == "ensemble") & ((shortlist["support"] == level) | (level is None))
-    ]
+    rows = shortlist[(shortlist["ranking"] == "ensemble") & ((shortlist["support"] == level) | (level is None))]
     place, among = rows["rank"][rows["formula"] == composition.formula], f" of the {level} list" * bool(level)
     if len(place):
         return f"{scored}, and is number {place.iloc[0]}{among}"
@@ -57,9 +47,7 @@ def _best(
 ) -> tuple[Composition, float] | None:
     """The best candidate with these elements, at one support level or at any."""
     grid = space.settings.grid
-    states = [
-        [Site.doped(s.host, s.elements[1], x / PARTS) for x in grid] if s.dopants else [s] for s in sites
-    ]
+    states = [[Site.doped(s.host, s.elements[1], x / PARTS) for x in grid] if s.dopants else [s] for s in sites]
     material = Composition(sites).material
     options = [
         c

@@ -41,11 +41,7 @@ def mark_levels(
     for i in range(len(a.parts)):
         for j in range(len(b.parts)):
             room = limits.dopants - (i > 0) - (j > 0)
-            passes, line, base = (
-                rows[a.partner[i], b.partner[j]],
-                levels[i, j],
-                a.electrons[i] + b.electrons[j],
-            )
+            passes, line, base = (rows[a.partner[i], b.partner[j]], levels[i, j], a.electrons[i] + b.electrons[j])
             budget, any_new = -a.overspend[i] - b.overspend[j], a.is_new[i] | b.is_new[j]
             few = windowed = typed = cheap = 0
             for k in range(len(line)):

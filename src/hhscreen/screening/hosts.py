@@ -92,9 +92,7 @@ class HostScreen:
             self._totals = np.zeros(rows * levels.size, np.int32)
         totals = self._totals[: rows * levels.size].reshape(rows, *levels.shape)
         for row, filler in enumerate(self.fillers.values()):
-            filler.fill(
-                [site.fillings[row] for site in sites], [f.electrons for f in facts], levels, totals[row]
-            )
+            filler.fill([site.fillings[row] for site in sites], [f.electrons for f in facts], levels, totals[row])
         if self.fillers:
             mix(totals.reshape(rows, -1), self.models.weights[-1, list(self.fillers)])
         maxima = material_maxima(facts, levels, totals)
@@ -122,13 +120,11 @@ class HostScreen:
     def _hidden(self, sites: list[SiteTables]) -> np.ndarray:
         hidden = np.zeros([len(site.states.groups) for site in sites], bool)
         for withheld in self.space.withheld_elements:
-            groups = [
-                [(s.states.host, e)[: 1 + (e != s.states.host)] for e in s.states.groups] for s in sites
-            ]
+            groups = [[(s.states.host, e)[: 1 + (e != s.states.host)] for e in s.states.groups] for s in sites]
             if all(elements in options for elements, options in zip(withheld, groups, strict=True)):
-                hidden[
-                    tuple(options.index(elements) for elements, options in zip(withheld, groups, strict=True))
-                ] = True
+                hidden[tuple(options.index(elements) for elements, options in zip(withheld, groups, strict=True))] = (
+                    True
+                )
         return hidden
 
     def site(self, index: int, element: str) -> SiteTables:
@@ -142,12 +138,7 @@ class HostScreen:
                 states.parts,
                 states.partner,
                 (states.electrons - (lattice.start if index == 0 else 0)) // lattice.step,
-                np.array(
-                    [
-                        not all(knows(name, *dopant) for dopant in site.dopants.items())
-                        for site in states.sites
-                    ]
-                ),
+                np.array([not all(knows(name, *dopant) for dopant in site.dopants.items()) for site in states.sites]),
                 np.array([self.space.trade.overspend(a, ceiling) if ceiling else 0.0 for a in amounts]),
             )
             self._sites[index, element] = SiteTables(
@@ -161,8 +152,6 @@ class HostScreen:
 
 
 def _entry(sites: list[SiteTables], score: float, cell: list[int]) -> Entry:
-    composition = Composition(
-        tuple(site.states.sites[state] for site, state in zip(sites, cell, strict=True))
-    )
+    composition = Composition(tuple(site.states.sites[state] for site, state in zip(sites, cell, strict=True)))
     parts = sum(int(site.facts.parts[state]) for site, state in zip(sites, cell, strict=True))
     return Entry(-score, sum(map(bool, cell)), parts, composition.formula, composition.host)

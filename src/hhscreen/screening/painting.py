@@ -30,16 +30,12 @@ class Edges(NamedTuple):
 class Forest:
     """All the leaves of one technique, at the objective's temperatures."""
 
-    def __init__(
-        self, models: Sequence[FoldModel], kelvin: Floats, shares: Floats, electrons: Columns
-    ) -> None:
+    def __init__(self, models: Sequence[FoldModel], kelvin: Floats, shares: Floats, electrons: Columns) -> None:
         self.models = [(model.features, _trees(model)) for model in models]
         gains = [model.weight * shares * model.scale(kelvin) for model in models]
         values = np.concatenate(
             [
-                _inside(names, trees, temperature_features(kelvin))
-                @ gain
-                * trees.value[trees.feature == LEAF]
+                _inside(names, trees, temperature_features(kelvin)) @ gain * trees.value[trees.feature == LEAF]
                 for (names, trees), gain in zip(self.models, gains, strict=True)
             ]
         )
@@ -71,9 +67,7 @@ class Forest:
         return np.concatenate([_inside(names, trees, columns) for names, trees in self.models])
 
     def _thresholds(self, name: str) -> np.ndarray:
-        used = [
-            trees.value[trees.feature == names.index(name)] for names, trees in self.models if name in names
-        ]
+        used = [trees.value[trees.feature == names.index(name)] for names, trees in self.models if name in names]
         return np.unique(np.concatenate([[], *used]))
 
 

@@ -49,9 +49,7 @@ def compile_program(
                     slots.append(first_slots[-1] + len(steps))
                     steps.append((op, slots[left], slots[right]))
                 described = zip(form.terms, form.coefficients, form.limits, strict=True)
-                terms += [
-                    (slots[term], gain * coefficient, *limits) for term, coefficient, limits in described
-                ]
+                terms += [(slots[term], gain * coefficient, *limits) for term, coefficient, limits in described]
                 offsets[index] += gain * form.intercept
         spans.append((first_step, len(steps), first_term, len(terms)))
     table, step_table = np.array(terms).reshape(-1, 4), np.array(steps, int).reshape(-1, 3)
@@ -75,16 +73,12 @@ def program_value(program: Program, technique: int, inputs: tuple, cell: np.ndar
     total = program.offsets[technique]
     for term in range(spans[technique, 2], spans[technique, 3]):
         value, low, high = slots[program.slots[term]], program.terms[term, 1], program.terms[term, 2]
-        total += program.terms[term, 0] * (
-            (low + high) / 2 if np.isnan(value) else min(max(value, low), high)
-        )
+        total += program.terms[term, 0] * ((low + high) / 2 if np.isnan(value) else min(max(value, low), high))
     return total
 
 
 @njit(cache=True, error_model="numpy", _nrt=False)
-def program_bound(
-    program: Program, technique: int, inputs: tuple, box: np.ndarray, low: Floats, high: Floats
-) -> float:
+def program_bound(program: Program, technique: int, inputs: tuple, box: np.ndarray, low: Floats, high: Floats) -> float:
     """The most that the sum can be in the box. `low` and `high` are scratch rows."""
     first, steps, spans = program.first_slots, program.steps, program.spans
     for source in range(4):
@@ -99,7 +93,7 @@ def program_bound(
     for step in range(spans[technique, 0], spans[technique, 1]):
         a, b = steps[step, 1], steps[step, 2]
         low[first[5] + step], high[first[5] + step] = bound(steps[step, 0], low[a], high[a], low[b], high[b])
-    total = program.offsets[technique] + 1e-12
+    total = program.offsets[technique] + 1e-9
     for term in range(spans[technique, 2], spans[technique, 3]):
         coefficient, slot = program.terms[term, 0], program.slots[term]
         end = high[slot] if coefficient > 0 else low[slot]

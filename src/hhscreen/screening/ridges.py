@@ -44,9 +44,7 @@ class SiteInputs(NamedTuple):
     change: np.ndarray  # from the undoped state, in single precision
 
 
-def compile_ridges(
-    techniques: Sequence[Sequence[Term]], names: list[str], electrons: Columns
-) -> tuple[Ridges, Floats]:
+def compile_ridges(techniques: Sequence[Sequence[Term]], names: list[str], electrons: Columns) -> tuple[Ridges, Floats]:
     """With the weights as (feature of `names`, neuron)."""
     tables: dict[int, tuple[int, Floats]] = {}  # a model's temperatures share its pieces
     neurons, ends, rows = [np.empty((5 + len(names), 0))], [], 0
@@ -88,9 +86,7 @@ def compile_ridges(
 
 def site_inputs(weights: Floats, names: list[str], site: Columns) -> SiteInputs:
     # Summed term by term, so that equal states get equal inputs to the last bit.
-    exact = np.einsum(
-        "sf,fn->sn", by_state(names, site), weights[[name in site for name in names]], order="C"
-    )
+    exact = np.einsum("sf,fn->sn", by_state(names, site), weights[[name in site for name in names]], order="C")
     return SiteInputs(exact, (exact - exact[0]).astype(np.float32))
 
 
@@ -117,12 +113,7 @@ def ridge_value(
 ) -> float:
     """The exact sum for one candidate, given its rows of `SiteInputs.exact`."""
     start, end = np.uint64(ridges.spans[technique, 0]), np.uint64(ridges.spans[technique, 1])
-    biases, weights, pieces, total = (
-        ridges.biases,
-        ridges.electron_weights,
-        ridges.pieces,
-        ridges.offsets[technique],
-    )
+    biases, weights, pieces, total = (ridges.biases, ridges.electron_weights, ridges.pieces, ridges.offsets[technique])
     for n in range(start, end):
         inputs[n] = biases[n] + a[n] + b[n] + c[n]
     for feature in range(len(weights)):
@@ -137,13 +128,7 @@ def ridge_value(
 
 @njit(cache=True, fastmath=True, error_model="numpy", _nrt=False)
 def network_plane(
-    ridges: Ridges,
-    technique: int,
-    sites: tuple,
-    box: np.ndarray,
-    planes: Floats,
-    wide: Floats,
-    narrow: np.ndarray,
+    ridges: Ridges, technique: int, sites: tuple, box: np.ndarray, planes: Floats, wide: Floats, narrow: np.ndarray
 ) -> float:
     """Fill `planes[axis, index − box[axis, 0]]` for A, B, C and the lattice, and return the plane's constant.
 
@@ -174,10 +159,7 @@ def network_plane(
     for feature in range(len(weights)):
         smallest = largest = features[box[3, 0], feature]
         for index in range(box[3, 0], box[3, 1]):
-            smallest, largest = (
-                min(smallest, features[index, feature]),
-                max(largest, features[index, feature]),
-            )
+            smallest, largest = (min(smallest, features[index, feature]), max(largest, features[index, feature]))
         for n in range(start, end):
             low[n] += min(smallest * weights[feature, n], largest * weights[feature, n])
             high[n] += max(smallest * weights[feature, n], largest * weights[feature, n])

@@ -78,16 +78,14 @@ def _by_promise(hosts: list[Host], ensemble: Ensemble) -> list[Host]:
     undoped = [Composition(tuple(Site.doped(element, element, 0) for element in host)) for host in hosts]
     scores = ensemble.scores(undoped, ensemble.provenance.target_temperature)["ensemble"]
     known = [ensemble.evidence.knows_host(composition.host) for composition in undoped]
-    return [hosts[i] for i in np.lexsort([scores, known])[::-1]]
+    return [hosts[i] for i in np.lexsort((scores, np.array(known)))[::-1]]
 
 
 def _require_candidates(left: dict[str, int]) -> None:
     for name, count in left.items():
         if not count:
             cause = (
-                "space.elements leaves a site empty"
-                if name == "all"
-                else f"the filter `{name}` removed the last ones"
+                "space.elements leaves a site empty" if name == "all" else f"the filter `{name}` removed the last ones"
             )
             raise InputError(
                 f"No candidate is left: {cause}. Loosen it, under `space` or `constraints` in the parameters."

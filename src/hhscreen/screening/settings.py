@@ -32,8 +32,4 @@ class Screening(Settings):
 
     def describe(self, target: float) -> str:
         kelvin, _ = self.objective(target)
-        return (
-            f"zT at {kelvin[0]:g} K"
-            if len(kelvin) == 1
-            else f"mean zT from {kelvin[0]:g} to {kelvin[-1]:g} K"
-        )
+        return f"zT at {kelvin[0]:g} K" if len(kelvin) == 1 else f"mean zT from {kelvin[0]:g} to {kelvin[-1]:g} K"

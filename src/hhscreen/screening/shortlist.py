@@ -18,17 +18,13 @@ from hhscreen.space.description import describe
 COLUMNS = ["ranking", "support", "rank", "formula", "host", "zT", "zT_low", "zT_high", "zT_ensemble"]
 
 
-def objective_scores(
-    ensemble: Ensemble, compositions: Sequence[Composition], settings: Screening
-) -> pd.DataFrame:
+def objective_scores(ensemble: Ensemble, compositions: Sequence[Composition], settings: Screening) -> pd.DataFrame:
     """What each ranking ranks by."""
     objective = zip(*settings.objective(ensemble.provenance.target_temperature), strict=True)
     return pd.DataFrame(sum(share * pd.DataFrame(ensemble.scores(compositions, t)) for t, share in objective))
 
 
-def objective_values(
-    ensemble: Ensemble, compositions: Sequence[Composition], settings: Screening
-) -> pd.DataFrame:
+def objective_values(ensemble: Ensemble, compositions: Sequence[Composition], settings: Screening) -> pd.DataFrame:
     """The scores as shown, with the ensemble's interval, support and flags."""
     kelvin, _ = settings.objective(ensemble.provenance.target_temperature)
     values = objective_scores(ensemble, compositions, settings).clip(lower=0)
@@ -54,16 +50,12 @@ def tabulate(
     The interval is the ensemble's, stretched where needed to hold a single technique's own zT.
     """
     order = sorted(lists, key=lambda key: (rankings[key[0]] != "ensemble", key))
-    rows = [
-        (rankings[key[0]], rank, e.formula, e.host) for key in order for rank, e in enumerate(lists[key], 1)
-    ]
+    rows = [(rankings[key[0]], rank, e.formula, e.host) for key in order for rank, e in enumerate(lists[key], 1)]
     table = pd.DataFrame(rows, columns=["ranking", "rank", "formula", "host"])
     at, formulas = pd.factorize(table["formula"])
     compositions = parse_all(formulas)
     middle = settings.objective(ensemble.provenance.target_temperature)[0].mean()
-    facts = describe(
-        compositions, ensemble.elements, space.hull, neighbours, np.full(len(compositions), middle)
-    )
+    facts = describe(compositions, ensemble.elements, space.hull, neighbours, np.full(len(compositions), middle))
     values = objective_values(ensemble, compositions, settings).iloc[at].reset_index(drop=True)
     zT = values[rankings].to_numpy()[table.index, table["ranking"].map(rankings.index).to_numpy(int)]
     blind = {name: _blind_sites(ensemble, name) for name in rankings}
@@ -85,7 +77,5 @@ def tabulate(
 def _blind_sites(ensemble: Ensemble, ranking: str) -> set[str]:
     """The sites whose dopant concentration no model of the ranking uses."""
     models = [model for model in ensemble.models if ranking in (model.technique, "ensemble")]
-    sources = {
-        FEATURES[name].source for m in models for name in m.used_features if name not in HOST_AND_DOPANT
-    }
+    sources = {FEATURES[name].source for m in models for name in m.used_features if name not in HOST_AND_DOPANT}
     return set() if "electrons" in sources else set(SITES) - sources

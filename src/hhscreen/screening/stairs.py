@@ -35,18 +35,14 @@ class Stairs:
     def __init__(self, terms: Sequence[Term], names: list[str], electrons: Columns) -> None:
         self.names, self.offset = names, sum(gain * form.offset for gain, form in terms)
         self.alone: list[tuple[Floats, list[Curve]]] = []
-        coupled = []
+        coupled: list[tuple[Floats, list[Curve]]] = []
         for direction, curves in _by_direction(terms):
             sources = {FEATURES[name].source for name, weight in zip(names, direction, strict=True) if weight}
             if not sources:
                 self.offset += float(_total(curves, np.zeros(1))[0])
             else:
                 (coupled if len(sources) > 1 else self.alone).append((direction, curves))
-        starts, widths, heights = (
-            np.zeros(len(coupled)),
-            np.ones(len(coupled)),
-            np.zeros((len(coupled), STEPS)),
-        )
+        starts, widths, heights = (np.zeros(len(coupled)), np.ones(len(coupled)), np.zeros((len(coupled), STEPS)))
         for n, (_, curves) in enumerate(coupled):
             starts[n], widths[n], heights[n] = _staircase(curves)
         self.unit = max(np.abs(heights).max(initial=0), 1e-9) / 32_000
@@ -58,19 +54,13 @@ class Stairs:
     def prepare(self, columns: Columns, shift: Floats | float = 0.0) -> Footing:
         features, given = by_state(self.names, columns), [name in columns for name in self.names]
         own = [
-            _total(curves, features @ direction[given])
-            for direction, curves in self.alone
-            if direction[given].any()
+            _total(curves, features @ direction[given]) for direction, curves in self.alone if direction[given].any()
         ]
         inputs = np.rint(features @ self.weights[given] + shift).astype(np.int32)
         return Footing(inputs, sum(own, np.zeros(len(features))))
 
     def fill(
-        self,
-        sites: Sequence[Footing],
-        electrons: Sequence[np.ndarray],
-        levels: np.ndarray,
-        totals: np.ndarray,
+        self, sites: Sequence[Footing], electrons: Sequence[np.ndarray], levels: np.ndarray, totals: np.ndarray
     ) -> None:
         """Fill `totals` with the bound, in fixed point, of every candidate that `levels` keeps."""
         _climb(*sites, self.electrons, *electrons, self.heights, self.unit, self.offset, levels, totals)
@@ -103,9 +93,7 @@ def _staircase(curves: list[Curve]) -> tuple[float, float, Floats]:
     heights = np.maximum(_total(curves, edges[:-1] - room), _total(curves, edges[1:] + room))
     at_knots = _total(curves, knots)  # a broken line peaks at a knot or at an end
     for shift in (-room, room):
-        np.maximum.at(
-            heights, np.clip((knots + shift - edges[0]) // width, 0, STEPS - 1).astype(int), at_knots
-        )
+        np.maximum.at(heights, np.clip((knots + shift - edges[0]) // width, 0, STEPS - 1).astype(int), at_knots)
     return edges[0], float(width), heights
 
 

@@ -34,7 +34,5 @@ def ridge_terms(models: Sequence[FoldModel], names: list[str], kelvin: Floats, s
             of_temperature, weights[is_temperature] = weights[is_temperature].sum(axis=0), 0
             gains = model.weight * shares * model.scale(kelvin)
             for gain, t in zip(gains, temperature_features(kelvin)["T"], strict=True):
-                terms.append(
-                    Term(gain, replace(form, weights=weights, biases=form.biases + t * of_temperature))
-                )
+                terms.append(Term(gain, replace(form, weights=weights, biases=form.biases + t * of_temperature)))
     return terms

@@ -62,9 +62,7 @@ class Problem:
         return list(self.ranges.columns)
 
     def subset(self, rows: np.ndarray) -> Self:
-        return replace(
-            self, X=self.X[rows], y=self.y[rows], weights=self.weights[rows], groups=self.groups[rows]
-        )
+        return replace(self, X=self.X[rows], y=self.y[rows], weights=self.weights[rows], groups=self.groups[rows])
 
 
 Fit = Callable[[Problem, Hyperparameters, int], Form]
@@ -78,6 +76,7 @@ class Technique:
     seconds_per_fit: float  # rough, for 1,000 rows; it only sets the printed estimate
     fit: Fit | None = None
     fit_subsets: FitSubsets | None = None
+    options: tuple[str, ...] = ()  # the hyperparameters that it knows
     steps_electrons: bool = False  # true for trees; see `STEPPED`
 
     def columns(self, features: Sequence[str]) -> list[str]:

@@ -23,9 +23,7 @@ def site_correlations(elements: pd.DataFrame) -> dict[str, pd.DataFrame]:
     return {site: elements.loc[list(SITE_ELEMENTS[site]), list(PROPERTIES)].corr() for site in SITES}
 
 
-def drop_redundant(
-    ranking: pd.Series, correlations: dict[str, pd.DataFrame], r_min: float, signed: bool
-) -> list[str]:
+def drop_redundant(ranking: pd.Series, correlations: dict[str, pd.DataFrame], r_min: float, signed: bool) -> list[str]:
     """The ranking with only the best feature of each maximal clique of properties whose r exceeds `r_min`."""
     slots: dict[tuple[str, str], dict[str, str]] = {}
     for name in ranking.index:

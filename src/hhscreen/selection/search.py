@@ -15,13 +15,7 @@ from hhscreen.chemistry.features import ALWAYS_IN, temperature_scale
 from hhscreen.runtime.jobs import Compute, run_jobs
 from hhscreen.runtime.progress import duration
 from hhscreen.runtime.settings import Budget, Settings
-from hhscreen.selection.fitting import (
-    Choice,
-    Range,
-    Technique,
-    TechniqueSettings,
-    fit_without,
-)
+from hhscreen.selection.fitting import Choice, Range, Technique, TechniqueSettings, fit_without
 from hhscreen.selection.ranking import drop_redundant, pearson_ranking, site_correlations
 from hhscreen.validation.folds import Fold
 from hhscreen.validation.metrics import rmse
@@ -50,10 +44,7 @@ class Selection(Settings):
     def filtered(self, ranking: pd.Series, elements: pd.DataFrame) -> dict[int, list[str]]:
         """What the redundancy filter leaves of the ranking at each r_min, in tenths."""
         correlations, levels = site_correlations(elements), range(int(self.r_min_tenths.low), 11)
-        return {
-            level: drop_redundant(ranking, correlations, level / 10, self.signed_correlation)
-            for level in levels
-        }
+        return {level: drop_redundant(ranking, correlations, level / 10, self.signed_correlation) for level in levels}
 
 
 class Job(NamedTuple):
@@ -108,24 +99,18 @@ class Search:
         for level, names in self._filtered(fold).items():
             for k in range(int(self.selection.k.low), len(names) + 1):
                 points.setdefault(tuple(names[:k]), (level, k))
-        return [
-            Job(fold.number, i, point) for point in points.values() for i in range(self.selection.repeats)
-        ]
+        return [Job(fold.number, i, point) for point in points.values() for i in range(self.selection.repeats)]
 
     def _log_cost(self, jobs: int, fold: Fold, compute: Compute) -> None:
         fits = jobs * (self._trial_count + (FINALISTS + 1) * len(self._reruns)) * len(fold.inner_masks())
         seconds = fits * self.technique.seconds_per_fit * len(fold.rows) / 1000
         cores = min(compute.workers or cpu_count(), jobs)
         logger.info(
-            "%s search: %s fits, roughly %s on %d core(s)",
-            self.name,
-            f"{fits:,}",
-            duration(seconds / cores),
-            cores,
+            "%s search: %s fits, roughly %s on %d core(s)", self.name, f"{fits:,}", duration(seconds / cores), cores
         )
 
     def _search(self, folds: dict[int, Fold], job: Job) -> list[Trial]:
-        fold, trials = folds[job.fold], []
+        fold, trials = folds[job.fold], list[Trial]()
         filtered, known = self._filtered(fold), {}
 
         def evaluate(values: dict[str, Any], repeat: int = job.repeat) -> float:
@@ -135,9 +120,7 @@ class Search:
             tuned = {name: values[name] for name in self.settings.searched} | self.settings.fixed
             trial = {"features": json.dumps(features), "hyperparameters": json.dumps(tuned), "repeat": repeat}
             if (key := tuple(trial.values())) not in known:
-                known[key] = self.inner_rmse(
-                    fold, Choice(fold.number, "", features, tuned), self.seed + repeat
-                )
+                known[key] = self.inner_rmse(fold, Choice(fold.number, "", features, tuned), self.seed + repeat)
             position = {"fold": fold.number, "trial": len(trials), "r_min": level / 10, "k": len(kept)}
             trials.append(position | {"rmse": known[key]} | trial)
             return known[key]
@@ -159,9 +142,7 @@ class Search:
         means["mean"] *= 1 - self.selection.min_gain * is_first
         winner = means[means["count"] == means["count"].max()].nsmallest(1, "mean")
         best = trials.merge(winner, on=keys).nsmallest(1, "rmse").iloc[0]
-        return Choice(
-            fold.number, fold.fingerprint, json.loads(best["features"]), json.loads(best["hyperparameters"])
-        )
+        return Choice(fold.number, fold.fingerprint, json.loads(best["features"]), json.loads(best["hyperparameters"]))
 
 
 def _minimise(objective: Any, space: dict[str, Range], count: int, seed: list[int]) -> list[dict[str, Any]]:
@@ -190,7 +171,7 @@ def _minimise(objective: Any, space: dict[str, Range], count: int, seed: list[in
             loss,
             {name: prior(name, span) for name, span in space.items()},
             partial(tpe.suggest, n_startup_jobs=RANDOM_TRIALS),
-            max_evals=count,
+            max_evals=count - 1,  # beyond the starting trial
             trials=generate_trials_to_calculate([start]),
             rstate=np.random.default_rng(seed),
             show_progressbar=False,

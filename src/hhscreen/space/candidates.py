@@ -47,9 +47,7 @@ class Space:
         c, risks = self.constraints, self.elements["supply_risk"]
         return {
             "excluded_elements": set(self.settings.excluded),
-            "allowed_elements": set()
-            if c.allowed_elements is None
-            else set(risks.index) - set(c.allowed_elements),
+            "allowed_elements": set() if c.allowed_elements is None else set(risks.index) - set(c.allowed_elements),
             "banned_elements": set(c.banned_elements),
             "toxic_elements": set(c.toxic_elements if c.avoid_toxic else ()),
             "max_supply_risk": set(risks.index[risks > (c.max_supply_risk or np.inf)]),
@@ -80,10 +78,7 @@ class Space:
     @cached_property
     def lattice(self) -> range:
         """Every electron count, in parts, that the grid can give inside the window."""
-        step, (low, high) = (
-            gcd(PARTS, *self.settings.grid),
-            (round(n * PARTS) for n in self.settings.electrons),
-        )
+        step, (low, high) = (gcd(PARTS, *self.settings.grid), (round(n * PARTS) for n in self.settings.electrons))
         return range((floor(low / step) + 1) * step, ceil(high / step) * step, step)
 
     def states(self, site: int, host: str) -> SiteStates:
@@ -108,21 +103,13 @@ class Space:
             counts[name] = self._count_all(self._without(removed))
         hosts = list(self._chosen_hosts())
         counts["hosts"] = sum(prod(len(self.states(*at).parts) for at in enumerate(host)) for host in hosts)
-        return counts | {
-            stage: sum(self._count(host, stage) for host in hosts) for stage in self.host_filters
-        }
+        return counts | {stage: sum(self._count(host, stage) for host in hosts) for stage in self.host_filters}
 
-    def obstacle(
-        self, composition: Composition, on_grid: bool = True, with_status: bool = True
-    ) -> str | None:
+    def obstacle(self, composition: Composition, on_grid: bool = True, with_status: bool = True) -> str | None:
         """Why the composition is no candidate, or None if it is one."""
-        return next(
-            (cause for blocked, cause in self._obstacles(composition, on_grid, with_status) if blocked), None
-        )
+        return next((cause for blocked, cause in self._obstacles(composition, on_grid, with_status) if blocked), None)
 
-    def _obstacles(
-        self, composition: Composition, on_grid: bool, with_status: bool
-    ) -> Iterator[tuple[object, str]]:
+    def _obstacles(self, composition: Composition, on_grid: bool, with_status: bool) -> Iterator[tuple[object, str]]:
         c, sites, electrons = self.constraints, composition.sites, composition.electrons
         yield not composition.fits_paper, "the screen covers full sites with one dopant each"
         for name, site in zip(SITES, sites, strict=True):
@@ -133,10 +120,7 @@ class Space:
                 )
                 for stage, removed in self.element_filters.items():
                     yield element in removed, f"{stage} removes {element}"
-        yield (
-            c.hosts is not None and composition.host not in c.hosts,
-            f"hosts does not list {composition.host}",
-        )
+        yield (c.hosts is not None and composition.host not in c.hosts, f"hosts does not list {composition.host}")
         members = (site.elements if site.parts[0] == HALF else site.elements[:1] for site in sites)
         ends = {"".join(end) for end in product(*members)}
         for stage, passing in self.host_filters.items():
@@ -145,19 +129,13 @@ class Space:
         yield len(dopants) > c.max_dopants, f"max_dopants is {c.max_dopants}"
         low, high = self.settings.electrons
         yield not low < electrons < high, f"electron_window removes {electrons:g} electrons"
-        yield (
-            c.carrier_type and c.carrier_type != carrier_type(electrons),
-            f"carrier_type is {c.carrier_type}",
-        )
+        yield (c.carrier_type and c.carrier_type != carrier_type(electrons), f"carrier_type is {c.carrier_type}")
         costly = c.max_price and self.trade.overspend(composition.amounts, c.max_price) > 0
         yield costly, f"max_price is {c.max_price} USD/kg"
         status = self.withheld_elements.get(_elements(composition))
         yield with_status and status, f"sample_status marks this material {status!r}"
         for _, element, x in dopants if on_grid else ():
-            yield (
-                round(x * PARTS) not in self.settings.grid,
-                f"{x:g} of {element} is not on the concentration grid",
-            )
+            yield (round(x * PARTS) not in self.settings.grid, f"{x:g} of {element} is not on the concentration grid")
 
     def _without(self, removed: set[str]) -> list[tuple[str, ...]]:
         return [tuple(e for e in self.settings.listed(site) if e not in removed) for site in SITES]
@@ -175,9 +153,7 @@ class Space:
 
     @cached_property
     def _passing(self) -> dict[str, np.ndarray]:
-        names = np.reshape(
-            ["".join(host) for host in product(*self.site_elements)], list(map(len, self.site_elements))
-        )
+        names = np.reshape(["".join(host) for host in product(*self.site_elements)], list(map(len, self.site_elements)))
         return {stage: np.isin(names, list(passing)) for stage, passing in self.host_filters.items()}
 
     def _count(self, host: Host, stage: str) -> int:

@@ -42,7 +42,7 @@ class Stability(Settings):
 
 
 class SpaceSettings(Settings):
-    elements: dict[Literal["A", "B", "C"], Elements]
+    elements: dict[str, Elements]
     lanthanides: bool
     excluded: Elements
     concentrations: Annotated[list[Annotated[float, Field(ge=0, le=0.5)]], Words]
@@ -52,17 +52,15 @@ class SpaceSettings(Settings):
 
     @model_validator(mode="after")
     def _check(self) -> Self:
+        if self.elements.keys() != set(SITES):
+            raise ValueError("elements needs the lists A, B and C, and no other")
         for site in SITES:
             for element in set(self.elements[site]) - set(SITE_ELEMENTS[site]):
-                raise ValueError(
-                    f"{element} cannot sit on site {site}. Choose from: {' '.join(SITE_ELEMENTS[site])}"
-                )
+                raise ValueError(f"{element} cannot sit on site {site}. Choose from: {' '.join(SITE_ELEMENTS[site])}")
         for element in set(self.elements["A"]) & set(self.elements["B"]):
             raise ValueError(f"{element} is listed on both A and B; keep it on one")
         if len(self.grid) > MAX_CONCENTRATIONS:
-            raise ValueError(
-                f"the grid has {len(self.grid)} concentrations, and the limit is {MAX_CONCENTRATIONS}"
-            )
+            raise ValueError(f"the grid has {len(self.grid)} concentrations, and the limit is {MAX_CONCENTRATIONS}")
         if not 10 <= self.electrons[0] < self.electrons[1] <= 26:
             raise ValueError("electrons must be a rising pair within 10 to 26, such as [17, 19]")
         return self
@@ -75,9 +73,7 @@ class SpaceSettings(Settings):
         return sorted({round(x * PARTS) for x in amounts} - {0})
 
     def listed(self, site: str) -> list[str]:
-        return list(
-            dict.fromkeys([*self.elements[site], *(LANTHANIDES if self.lanthanides and site == "A" else ())])
-        )
+        return list(dict.fromkeys([*self.elements[site], *(LANTHANIDES if self.lanthanides and site == "A" else ())]))
 
 
 class Constraints(Settings):

@@ -35,11 +35,7 @@ class SiteStates:
 
     @cached_property
     def sites(self) -> list[Site]:
-        return [
-            Site.doped(self.host, dopant, x / PARTS)
-            for dopant, amounts in self.groups.items()
-            for x in amounts
-        ]
+        return [Site.doped(self.host, dopant, x / PARTS) for dopant, amounts in self.groups.items() for x in amounts]
 
     @cached_property
     def starts(self) -> np.ndarray:

@@ -10,9 +10,7 @@ from hhscreen.chemistry.composition import Composition
 
 class Trade:
     def __init__(self, elements: pd.DataFrame) -> None:
-        self.masses, self.prices, self.risks = (
-            elements[name].to_dict() for name in ("mass", "price", "supply_risk")
-        )
+        self.masses, self.prices, self.risks = (elements[name].to_dict() for name in ("mass", "price", "supply_risk"))
 
     def mass_shares(self, composition: Composition) -> dict[str, float]:
         masses = {element: amount * self.masses[element] for element, amount in composition.amounts.items()}
@@ -30,6 +28,4 @@ class Trade:
     def overspend(self, amounts: Mapping[str, float], ceiling: float) -> float:
         """Σ amount × mass × (price − ceiling). It adds over sites, and is positive above the ceiling."""
         known = {element: 0 if isnan(self.prices[element]) else self.prices[element] for element in amounts}
-        return sum(
-            amount * self.masses[element] * (known[element] - ceiling) for element, amount in amounts.items()
-        )
+        return sum(amount * self.masses[element] * (known[element] - ceiling) for element, amount in amounts.items())

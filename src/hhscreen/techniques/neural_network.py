@@ -38,13 +38,13 @@ def fit_subsets(
     train = _trainer(X.shape[1], units)
     rates = hyperparameters["learning_rate"] * np.cos(np.linspace(0, np.pi / 2, steps)) ** 2
 
-    def start(mask: np.ndarray) -> list[np.ndarray]:
+    def start(mask: np.ndarray) -> list[Any]:
         random, shares = np.random.default_rng(seed), problem.weights * mask / problem.weights[mask].sum()
         pool = np.searchsorted(shares.cumsum(), (np.arange(8 * rows) + 0.5) / (8 * rows))
         hidden = random.normal(0, 0.5 / np.sqrt(features), (X.shape[1], units))
         hidden[features:] = 0
         output = random.normal(0, 0.3 / np.sqrt(units), (units, 1))
-        weights = [hidden, random.normal(0, 0.3, units), output, np.array([shares @ problem.y])]
+        weights: list[Any] = [hidden, random.normal(0, 0.3, units), output, np.array([shares @ problem.y])]
         return [random.choice(pool, (steps, BATCH_ROWS)), *weights]
 
     networks = []
@@ -74,9 +74,7 @@ def _trainer(features: int, units: int) -> Callable[..., list[jax.Array]]:
 
     def loss(weights: list, X: Any, y: Any, penalty: Any) -> Any:
         predicted, _ = model.stateless_call(weights, [], X)
-        return ((predicted[:, 0] - y) ** 2).mean() + penalty * sum(
-            (kernel**2).sum() for kernel in weights[::2]
-        )
+        return ((predicted[:, 0] - y) ** 2).mean() + penalty * sum((kernel**2).sum() for kernel in weights[::2])
 
     def train(weights: list, batches: Any, X: Any, y: Any, rates: Any, penalty: Any) -> list:
         def step(state: tuple[list, list], inputs: tuple[Any, Any]) -> tuple[tuple[list, list], None]:
@@ -91,4 +89,6 @@ def _trainer(features: int, units: int) -> Callable[..., list[jax.Array]]:
     return jax.jit(jax.vmap(train, (0, 0, None, None, None, None)))
 
 
-TECHNIQUE = Technique(seconds_per_fit=0.04, fit_subsets=fit_subsets)
+TECHNIQUE = Technique(
+    seconds_per_fit=0.04, fit_subsets=fit_subsets, options=("units", "steps", "learning_rate", "penalty")
+)

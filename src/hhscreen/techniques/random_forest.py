@@ -23,4 +23,6 @@ def export(forest: RandomForestRegressor) -> Trees:
     return Trees.join(nodes, offset=0.0)
 
 
-TECHNIQUE = Technique(seconds_per_fit=0.06, fit=fit, steps_electrons=True)
+TECHNIQUE = Technique(
+    seconds_per_fit=0.06, fit=fit, options=tuple(RandomForestRegressor().get_params()), steps_electrons=True
+)

@@ -5,13 +5,27 @@ import json
 import numpy as np
 from xgboost import XGBRegressor
 
+from hhscreen.chemistry.features import Floats
 from hhscreen.forms.trees import Nodes, Trees
 from hhscreen.selection.fitting import Hyperparameters, Problem, Technique
 
 
 def fit(problem: Problem, hyperparameters: Hyperparameters, seed: int) -> Trees:
     model = XGBRegressor(random_state=seed, n_jobs=1, **hyperparameters)
-    return export(model.fit(problem.X, problem.y, sample_weight=problem.weights))
+    return export(model.fit(_midway(problem.X), problem.y, sample_weight=problem.weights))
+
+
+def _midway(X: Floats) -> Floats:
+    """Each value moved halfway to the one below it in its column.
+
+    XGBoost puts its thresholds on training values, so that a trace of dopant would carry an undoped host
+    across all of them at once. Trained on these, its thresholds lie between the true values.
+    """
+    columns = []
+    for column in X.T:
+        values, places = np.unique(column, return_inverse=True)
+        columns.append((values - np.diff(values, prepend=values[0]) / 2)[places])
+    return np.column_stack(columns)
 
 
 def export(model: XGBRegressor) -> Trees:
@@ -20,11 +34,9 @@ def export(model: XGBRegressor) -> Trees:
     nodes = []
     for tree in learner["gradient_booster"]["model"]["trees"]:
         value = np.array(tree["split_conditions"], np.float32)  # at a leaf, its contribution
-        feature, left, right = (
-            np.array(tree[k]) for k in ("split_indices", "left_children", "right_children")
-        )
+        feature, left, right = (np.array(tree[k]) for k in ("split_indices", "left_children", "right_children"))
         nodes.append(Nodes(feature, np.nextafter(value, np.float32(-np.inf)), value, left, right))
     return Trees.join(nodes, offset=float(model.intercept_[0]))
 
 
-TECHNIQUE = Technique(seconds_per_fit=0.06, fit=fit, steps_electrons=True)
+TECHNIQUE = Technique(seconds_per_fit=0.06, fit=fit, options=tuple(XGBRegressor().get_params()), steps_electrons=True)

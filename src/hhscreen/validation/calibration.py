@@ -36,9 +36,7 @@ class Calibration:
             percentiles[level] = (stretch * points).tolist()
         return cls(percentiles)
 
-    def interval(
-        self, predicted: Floats, support: Sequence[str], coverage: float = COVERAGE
-    ) -> tuple[Floats, Floats]:
+    def interval(self, predicted: Floats, support: Sequence[str], coverage: float = COVERAGE) -> tuple[Floats, Floats]:
         """The central interval around each prediction, which it always contains. It stops at zero."""
         ends = {level: _central(np.array(points), coverage) for level, points in self.percentiles.items()}
         low, high = np.reshape([ends[level] for level in support], (-1, 2)).T * error_scale(predicted)
@@ -47,9 +45,7 @@ class Calibration:
     def chances_above(self, threshold: float, predicted: Floats, support: Sequence[str]) -> Floats:
         """The share of held-out errors that would carry each prediction past `threshold`."""
         pairs = zip((threshold - predicted) / error_scale(predicted), support, strict=True)
-        return np.array(
-            [np.interp(needed, self.percentiles[level], np.linspace(1, 0, 101)) for needed, level in pairs]
-        )
+        return np.array([np.interp(needed, self.percentiles[level], np.linspace(1, 0, 101)) for needed, level in pairs])
 
 
 def _central(percentiles: Floats, coverage: float = COVERAGE) -> Floats:

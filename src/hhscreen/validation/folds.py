@@ -73,9 +73,7 @@ def study_table(measurements: pd.DataFrame, elements: pd.DataFrame, feature_set:
             "model of zT over temperature needs two or more. Add rows, or set data.use_public to true."
         )
     compositions = parse_all(measurements["formula"])
-    names = {
-        key: [getattr(c, key) for c in compositions] for key in ("formula", "material", "family", "host")
-    }
+    names = {key: [getattr(c, key) for c in compositions] for key in ("formula", "material", "family", "host")}
     table = measurements[["temperature_K", "zT"]].astype(float).reset_index(drop=True)
     features = study_features(compositions, table["temperature_K"], elements, feature_set)
     return pd.concat([pd.DataFrame(names), table, features], axis=1)
@@ -111,6 +109,4 @@ def training_folds(
 def require_same(made_from: str, current: str, what: str) -> None:
     """Kedro loads each dataset's newest version, whichever run made it, so every step checks its inputs."""
     if made_from != current:
-        raise InputError(
-            f"{what} come from other measurements than the current ones. Retrain with `kedro run`."
-        )
+        raise InputError(f"{what} come from other measurements than the current ones. Retrain with `kedro run`.")

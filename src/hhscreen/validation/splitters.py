@@ -29,9 +29,7 @@ class PCAGroupKFold(BaseCrossValidator):
 
     def __init__(self, n_splits: int = 5, *, variance: float = 0.95) -> None:
         if n_splits < 2 or not 0 < variance <= 1:
-            raise InputError(
-                f"n_splits must be 2 or more and variance in (0, 1]; got {n_splits} and {variance}."
-            )
+            raise InputError(f"n_splits must be 2 or more and variance in (0, 1]; got {n_splits} and {variance}.")
         self.n_splits, self.variance = n_splits, variance
 
     def get_n_splits(self, X: object = None, y: object = None, groups: object = None) -> int:

@@ -73,9 +73,7 @@ class Evidence:
         for site, element, amount in composition.dopants():
             if element in self.elements and not self.knows_dopant(site, element, amount):
                 most = self.dopants[site].get(element)
-                flags.append(
-                    f"{element} measured up to {most:g}" if most else f"{element} never measured as a dopant"
-                )
+                flags.append(f"{element} measured up to {most:g}" if most else f"{element} never measured as a dopant")
         unseen = [e for site in composition.sites for e in site.elements if e not in self.elements]
         flags += [f"{element} never measured" for element in unseen]
         flags += [f"site {site} total outside training range" for site in self._unusual_sites(composition)]

@@ -51,17 +51,12 @@ def curate_points(
     for row in own.head(SHOWN_REJECTIONS).to_dict("records"):
         logger.warning("Not used: %s", describe(row))
     logger.info(
-        "%d points are used. rejected_measurements lists %d, %d of them yours",
-        len(accepted),
-        len(rejected),
-        len(own),
+        "%d points are used. rejected_measurements lists %d, %d of them yours", len(accepted), len(rejected), len(own)
     )
     return curation.merge_by_paper(accepted), rejected.astype({"line": "Int64"}), lab_files.points
 
 
-def build_features(
-    measurements: pd.DataFrame, elements: pd.DataFrame, parameters: Parameters
-) -> pd.DataFrame:
+def build_features(measurements: pd.DataFrame, elements: pd.DataFrame, parameters: Parameters) -> pd.DataFrame:
     return study_table(measurements, elements, parameters.feature_set)
 
 

@@ -34,10 +34,7 @@ def combine_models(
     """The ensemble, and its predictions for rows that the predicting models never saw."""
     members = Members(
         [model for name in parameters.enabled for model in made[f"{name}.models"]],
-        *(
-            pd.concat(made[f"{name}.{table}"] for name in parameters.enabled)
-            for table in ("held_out", "predictions")
-        ),
+        *(pd.concat(made[f"{name}.{table}"] for name in parameters.enabled) for table in ("held_out", "predictions")),
     )
     provenance = parameters.provenance(features, lab_fingerprint(lab_measurements))
     training = training_rows(features, folds, elements, parameters)
@@ -49,13 +46,9 @@ def compare_techniques(
     ensemble_predictions: pd.DataFrame, parameters: Parameters, **made: pd.DataFrame
 ) -> pd.DataFrame:
     """The paper's Table 2, with the ensemble and each fold."""
-    tables = {name: made[f"{name}.predictions"] for name in parameters.enabled} | {
-        "ensemble": ensemble_predictions
-    }
+    tables = {name: made[f"{name}.predictions"] for name in parameters.enabled} | {"ensemble": ensemble_predictions}
     scores = {name: score_folds(table, parameters.target_temperature) for name, table in tables.items()}
-    logger.info(
-        "Held-out RMSE: %s", ", ".join(f"{name} {table['rmse'][0]:.3f}" for name, table in scores.items())
-    )
+    logger.info("Held-out RMSE: %s", ", ".join(f"{name} {table['rmse'][0]:.3f}" for name, table in scores.items()))
     return pd.concat(scores, names=["technique"]).reset_index(level=0).assign(synthetic=parameters.synthetic)
 
 

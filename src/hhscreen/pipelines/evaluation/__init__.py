@@ -22,9 +22,7 @@ BASELINES = ["mean", "temperature_alone", "nearest_neighbour", "shuffled_targets
 
 
 def _method(parameters: Parameters, **changes: Any) -> Parameters:
-    return parameters.model_copy(
-        update={"budget": parameters.evaluation.budget or parameters.budget} | changes
-    )
+    return parameters.model_copy(update={"budget": parameters.evaluation.budget or parameters.budget} | changes)
 
 
 def _interval(rows: pd.DataFrame, column: str, parameters: Parameters) -> dict[str, Any]:
@@ -61,10 +59,7 @@ def score_ladder(
         "model": "scatter between papers",
         "synthetic": parameters.synthetic,
     } | scores.noise_floor(replicates)
-    quality = [
-        {"split": split} | scores.ranking_quality(rows, parameters.target_temperature)
-        for split, rows in splits
-    ]
+    quality = [{"split": split} | scores.ranking_quality(rows, parameters.target_temperature) for split, rows in splits]
     return pd.DataFrame([*errors, floor]), pd.DataFrame(quality).assign(synthetic=parameters.synthetic)
 
 
@@ -85,9 +80,7 @@ def ablate(
     outer = runs["folds", "PCA"]["fold"].to_numpy()[fits]
     for kind, k in (("physics", (0, 8, 0)), ("paper", (1, 28, 16))):
         span = method.selection.k.model_copy(update=dict(zip(("low", "high", "start"), k, strict=True)))
-        variant = _method(
-            parameters, feature_set=kind, selection=method.selection.model_copy(update={"k": span})
-        )
+        variant = _method(parameters, feature_set=kind, selection=method.selection.model_copy(update={"k": span}))
         runs["features", kind] = variant.run(
             study_table(features[fits], elements, variant.feature_set), elements, outer
         )

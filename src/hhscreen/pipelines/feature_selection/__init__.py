@@ -15,9 +15,7 @@ from hhscreen.techniques import REGISTRY
 def rank_features(
     features: pd.DataFrame, folds: pd.DataFrame, elements: pd.DataFrame, parameters: Parameters
 ) -> pd.DataFrame:
-    rankings = {
-        fold.number: pearson_ranking(fold) for fold in training_rows(features, folds, elements, parameters)
-    }
+    rankings = {fold.number: pearson_ranking(fold) for fold in training_rows(features, folds, elements, parameters)}
     return pd.concat(rankings, names=["fold", "feature"]).reset_index(name="r")
 
 

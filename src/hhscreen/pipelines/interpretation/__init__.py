@@ -41,10 +41,7 @@ def explain_models(
 
 
 def compare_importances(
-    feature_ranking: pd.DataFrame,
-    shap_values: pd.DataFrame,
-    component_functions: pd.DataFrame,
-    ensemble: Ensemble,
+    feature_ranking: pd.DataFrame, shap_values: pd.DataFrame, component_functions: pd.DataFrame, ensemble: Ensemble
 ) -> tuple[pd.DataFrame, dict[str, Any]]:
     table = importance.compare(feature_ranking, shap_values, ensemble.models, component_functions)
     claim, label = importance.judge_claim(table), {"synthetic": ensemble.provenance.synthetic}

@@ -27,9 +27,7 @@ def draw_folds(features: pd.DataFrame, folds: pd.DataFrame, parameters: Paramete
         of_folds.pca_variance(shares, components.shape[1]),
         of_folds.distance_ranking(groups),
         of_folds.fold_balance(groups, features[["zT"]].join(folds["fold"])),
-        of_folds.fold_map(
-            groups, pd.DataFrame(embedding.fit_transform(components.to_numpy()), components.index)
-        ),
+        of_folds.fold_map(groups, pd.DataFrame(embedding.fit_transform(components.to_numpy()), components.index)),
     ]
     return [labelled(figure, parameters.synthetic) for figure in figures]
 
@@ -46,9 +44,7 @@ def draw_selection(
     kept = {
         fold: {
             level / 10: len(names)
-            for level, names in parameters.selection.filtered(
-                rows.set_index("feature")["r"], elements
-            ).items()
+            for level, names in parameters.selection.filtered(rows.set_index("feature")["r"], elements).items()
         }
         for fold, rows in feature_ranking.groupby("fold")
     }
@@ -89,7 +85,8 @@ def figure_nodes() -> Pipeline:
         (draw_folds, "pca_variance distance_ranking fold_balance fold_map", {}),
         (
             draw_selection,
-            "pearson_ranking correlation_matrices features_kept search_traces rmse_against_k k_best_against_all sisso_convergence",
+            "pearson_ranking correlation_matrices features_kept search_traces "
+            "rmse_against_k k_best_against_all sisso_convergence",
             of_each_technique("trials"),
         ),
         (

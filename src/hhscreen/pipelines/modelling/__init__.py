@@ -23,9 +23,7 @@ def train_models(
 ) -> tuple[list[FoldModel], pd.DataFrame]:
     if name not in parameters.enabled:
         return [], pd.DataFrame()
-    return parameters.train(
-        name, training_rows(features, folds, elements, parameters), [Choice(**c) for c in choices]
-    )
+    return parameters.train(name, training_rows(features, folds, elements, parameters), [Choice(**c) for c in choices])
 
 
 def predict_test_rows(

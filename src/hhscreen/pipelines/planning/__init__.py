@@ -31,9 +31,7 @@ def suggest_batch(
     require_current(ensemble, measurements, lab_files.points)
     space, screening = build_space(ensemble, hull_distances, lab_files, parameters), parameters.screening
     if screening_summary["key"] != screen_key(ensemble, space, screening):
-        raise InputError(
-            "The shortlist was made with other models, constraints or sample status. Screen again first."
-        )
+        raise InputError("The shortlist was made with other models, constraints or sample status. Screen again first.")
     batch = plan_batch(shortlist, ensemble, space, measurements, screening, parameters.planning)
     return (
         batch,

@@ -22,9 +22,7 @@ from hhscreen.screening.shortlist import tabulate
 from hhscreen.space.candidates import Space
 
 
-def build_space(
-    ensemble: Ensemble, hull_distances: pd.DataFrame, lab_files: LabData, parameters: Parameters
-) -> Space:
+def build_space(ensemble: Ensemble, hull_distances: pd.DataFrame, lab_files: LabData, parameters: Parameters) -> Space:
     status = dict(zip(lab_files.status["label"], lab_files.status["status"], strict=True))
     hull, measured = by_host(hull_distances, lab_files.hull), sorted(ensemble.evidence.hosts)
     return Space(parameters.space, parameters.constraints, hull, ensemble.elements, measured, status)
@@ -33,9 +31,7 @@ def build_space(
 def screen_key(ensemble: Ensemble, space: Space, settings: Screening) -> str:
     """Equal for screens that give the same shortlist."""
     parts = [s.model_dump_json() for s in (settings, space.settings, space.constraints)]
-    return fingerprint(
-        f"{ensemble.identity} {ensemble.weights} {parts} {sorted(space.status)} {space.hull.to_csv()}"
-    )
+    return fingerprint(f"{ensemble.identity} {ensemble.weights} {parts} {sorted(space.status)} {space.hull.to_csv()}")
 
 
 def screen_space(

@@ -11,13 +11,12 @@ from hhscreen.pipelines.wiring import in_namespace, step
 from hhscreen.validation.metrics import rmse
 
 
-def list_descriptors(
-    models: list[FoldModel], predictions: pd.DataFrame, features: pd.DataFrame
-) -> pd.DataFrame:
+def list_descriptors(models: list[FoldModel], predictions: pd.DataFrame, features: pd.DataFrame) -> pd.DataFrame:
     """One row a descriptor: zT = T ** temperature_power × (intercept + Σ coefficient × descriptor)."""
     rows = []
     for model in models:
-        assert isinstance(form := model.form, Expression)
+        form = model.form
+        assert isinstance(form, Expression)
         tested = predictions[predictions["fold"] == model.fold]
         trained = features.drop(tested.index)
         shared = {
@@ -33,19 +32,11 @@ def list_descriptors(
 
 
 def count_occurrences(models: list[FoldModel]) -> pd.DataFrame:
-    uses = pd.DataFrame(
-        [(name, str(m.fold)) for m in models for name in m.used_features], columns=["feature", "fold"]
-    )
-    counts = uses.groupby("feature", as_index=False).agg(
-        occurrences=("fold", "size"), folds=("fold", " ".join)
-    )
+    uses = pd.DataFrame([(name, str(m.fold)) for m in models for name in m.used_features], columns=["feature", "fold"])
+    counts = uses.groupby("feature", as_index=False).agg(occurrences=("fold", "size"), folds=("fold", " ".join))
     return counts.sort_values("occurrences", ascending=False, kind="stable")
 
 
 def create_pipeline() -> Pipeline:
     tables = [step(list_descriptors, "descriptors"), step(count_occurrences, "occurrences")]
-    return (
-        selection_of("sisso")
-        + modelling_of("sisso")
-        + in_namespace(tables, "sisso", own=("models", "predictions"))
-    )
+    return selection_of("sisso") + modelling_of("sisso") + in_namespace(tables, "sisso", own=("models", "predictions"))

@@ -9,17 +9,11 @@ from hhscreen.reporting.figures.style import NEUTRAL, Panels, fold_style
 
 def pca_variance(shares: np.ndarray, kept: int) -> go.Figure:
     panels = Panels(
-        f"PCA of the materials: {kept} components explain 95 %",
-        "Principal component",
-        "Explained variance (%)",
+        f"PCA of the materials: {kept} components explain 95 %", "Principal component", "Explained variance (%)"
     )
     percent = 100 * shares[: 2 * kept]
     panels.add(go.Bar(x=np.arange(len(percent)) + 1, y=percent, name="Each", marker_color=NEUTRAL))
-    panels.add(
-        go.Scatter(
-            x=np.arange(len(percent)) + 1, y=percent.cumsum(), name="Cumulative", marker_color="#222222"
-        )
-    )
+    panels.add(go.Scatter(x=np.arange(len(percent)) + 1, y=percent.cumsum(), name="Cumulative", marker_color="#222222"))
     return panels.figure.add_hline(95, line_dash="dot", line_width=1, opacity=1)
 
 
@@ -30,19 +24,13 @@ def distance_ranking(groups: pd.DataFrame) -> go.Figure:
         "Distance (scaled property units)",
     )
     for fold, rows in groups.assign(rank=np.arange(len(groups)) + 1).groupby("fold"):
-        panels.add(
-            go.Scatter(
-                x=rows["rank"], y=rows["distance"], text=rows.index, mode="markers", **fold_style(fold)
-            )
-        )
+        panels.add(go.Scatter(x=rows["rank"], y=rows["distance"], text=rows.index, mode="markers", **fold_style(fold)))
     return panels.figure
 
 
 def fold_balance(groups: pd.DataFrame, rows: pd.DataFrame) -> go.Figure:
     """`rows` has each measurement's `zT` and `fold`."""
-    panels = Panels(
-        "Balance of the folds", "Fold", "", ["Distance from the centroid", "Measured zT", "Measurements"]
-    )
+    panels = Panels("Balance of the folds", "Fold", "", ["Distance from the centroid", "Measured zT", "Measurements"])
     for fold, part in rows.groupby("fold"):
         for panel, values in enumerate((groups["distance"][groups["fold"] == fold], part["zT"])):
             panels.add(go.Box(x=[fold] * len(values), y=values, **fold_style(fold)), panel)
@@ -53,22 +41,11 @@ def fold_balance(groups: pd.DataFrame, rows: pd.DataFrame) -> go.Figure:
 def fold_map(groups: pd.DataFrame, points: pd.DataFrame) -> go.Figure:
     """`points` has each group's two t-SNE coordinates."""
     panels = Panels(
-        "t-SNE of the materials, by fold; hover for names",
-        "t-SNE 1 (no unit)",
-        "t-SNE 2 (no unit)",
-        height=480,
+        "t-SNE of the materials, by fold; hover for names", "t-SNE 1 (no unit)", "t-SNE 2 (no unit)", height=480
     )
     for fold, rows in groups.groupby("fold"):
         x, y = points.loc[rows.index].to_numpy().T
         panels.add(
-            go.Scatter(
-                x=x,
-                y=y,
-                text=rows.index,
-                hoverinfo="text",
-                mode="markers",
-                marker_size=10,
-                **fold_style(fold),
-            )
+            go.Scatter(x=x, y=y, text=rows.index, hoverinfo="text", mode="markers", marker_size=10, **fold_style(fold))
         )
     return panels.figure

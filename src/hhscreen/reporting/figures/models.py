@@ -11,20 +11,13 @@ SHOWN_FEATURES, SHOWN_COMPONENTS = 12, 6
 
 
 def parity(predictions: dict[str, pd.DataFrame]) -> go.Figure:
-    names = [
-        f"{name_of(name)}, RMSE {rmse(rows['measured'], rows['zT']):.3f}"
-        for name, rows in predictions.items()
-    ]
+    names = [f"{name_of(name)}, RMSE {rmse(rows['measured'], rows['zT']):.3f}" for name, rows in predictions.items()]
     panels = Panels("Held-out predictions", "Measured zT", "Predicted zT", names)
     for panel, (name, rows) in enumerate(predictions.items()):
         marker = {"color": COLOURS[name], "size": 3, "opacity": 0.4}
         panels.add(
             go.Scatter(
-                x=rows["measured"].round(3),
-                y=rows["zT"].round(3),
-                text=rows["formula"],
-                mode="markers",
-                marker=marker,
+                x=rows["measured"].round(3), y=rows["zT"].round(3), text=rows["formula"], mode="markers", marker=marker
             ),
             panel,
         )
@@ -33,9 +26,7 @@ def parity(predictions: dict[str, pd.DataFrame]) -> go.Figure:
 
 
 def partial_mape(predictions: dict[str, pd.DataFrame]) -> go.Figure:
-    panels = Panels(
-        "Percentage error of doped rows above a predicted zT", "Lowest predicted zT counted", "MAPE (%)"
-    )
+    panels = Panels("Percentage error of doped rows above a predicted zT", "Lowest predicted zT counted", "MAPE (%)")
     cuts = np.arange(0.1, 0.81, 0.05).round(2)
     for name, table in predictions.items():
         rows = table[is_doped(table["formula"]) & (table["measured"] > 0)]
@@ -53,42 +44,29 @@ def partial_mape(predictions: dict[str, pd.DataFrame]) -> go.Figure:
 
 def shap_beeswarms(values: pd.DataFrame) -> go.Figure:
     techniques = dict(list(values.groupby("technique", sort=False)))
-    panels = Panels(
-        "SHAP values of held-out rows", "SHAP value (zT)", "", [*map(name_of, techniques)], 1, 380
-    )
+    panels = Panels("SHAP values of held-out rows", "SHAP value (zT)", "", [*map(name_of, techniques)], 1, 380)
     for panel, rows in enumerate(techniques.values()):
         order = rows["shap"].abs().groupby(rows["feature"]).sum().nlargest(SHOWN_FEATURES).index[::-1]
         for height, feature in enumerate(order):
             part = rows[rows["feature"] == feature]
             density = part.groupby((part["shap"] / 0.005).round())["shap"].transform("size")
-            offsets = np.random.default_rng(0).uniform(-0.4, 0.4, len(part)) * np.sqrt(
-                density / density.max()
-            )
+            offsets = np.random.default_rng(0).uniform(-0.4, 0.4, len(part)) * np.sqrt(density / density.max())
             marker = {"color": part["value"].rank(pct=True).round(2), "coloraxis": "coloraxis", "size": 3}
             panels.add(
                 go.Scatter(
-                    x=part["shap"].round(4),
-                    y=(height + offsets).round(2),
-                    mode="markers",
-                    marker=marker,
-                    hoverinfo="x",
+                    x=part["shap"].round(4), y=(height + offsets).round(2), mode="markers", marker=marker, hoverinfo="x"
                 ),
                 panel,
             )
         panels.figure.update_yaxes(tickvals=list(range(len(order))), ticktext=list(order), row=panel + 1)
     bar = {"title": "Feature value", "tickvals": [0, 1], "ticktext": ["low", "high"], "len": 0.3}
-    return panels.figure.update_layout(
-        coloraxis={"colorscale": "Bluered", "cmin": 0, "cmax": 1, "colorbar": bar}
-    )
+    return panels.figure.update_layout(coloraxis={"colorscale": "Bluered", "cmin": 0, "cmax": 1, "colorbar": bar})
 
 
 def interval_calibration(rows: pd.DataFrame) -> go.Figure:
     """Each fold's rows against the intervals of that fold's own calibration."""
     panels = Panels(
-        "Coverage of the 90 % interval on held-out rows",
-        "",
-        "Rows covered (%)",
-        ["By support", "By predicted zT"],
+        "Coverage of the 90 % interval on held-out rows", "", "Rows covered (%)", ["By support", "By predicted zT"]
     )
     covered = 100.0 * rows["measured"].between(rows["zT_low"], rows["zT_high"])
     bands = pd.cut(
@@ -110,9 +88,9 @@ def interval_calibration(rows: pd.DataFrame) -> go.Figure:
             ),
             panel,
         )
-    return panels.figure.add_hline(
-        90, line={"dash": "dash", "color": "#999999", "width": 2}, opacity=1
-    ).update_yaxes(range=[0, 100])
+    return panels.figure.add_hline(90, line={"dash": "dash", "color": "#999999", "width": 2}, opacity=1).update_yaxes(
+        range=[0, 100]
+    )
 
 
 def component_functions(components: pd.DataFrame) -> go.Figure:
@@ -132,7 +110,5 @@ def component_functions(components: pd.DataFrame) -> go.Figure:
     )
     for panel, feature in enumerate(leading.index):
         for fold, rows in components[components["feature"] == feature].groupby("fold"):
-            panels.add(
-                go.Scatter(x=rows["value"], y=rows["component"], mode="lines", **fold_style(fold)), panel
-            )
+            panels.add(go.Scatter(x=rows["value"], y=rows["component"], mode="lines", **fold_style(fold)), panel)
     return panels.figure

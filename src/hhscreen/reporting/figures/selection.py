@@ -17,29 +17,21 @@ def pearson_ranking(ranking: pd.DataFrame) -> go.Figure:
         "",
         height=460,
     )
-    panels.add(
-        go.Bar(y=top.index, x=top["mean"], error_x_array=top["std"], orientation="h", marker_color=NEUTRAL)
-    )
+    panels.add(go.Bar(y=top.index, x=top["mean"], error_x_array=top["std"], orientation="h", marker_color=NEUTRAL))
     return panels.figure
 
 
 def site_correlations(correlations: pd.DataFrame) -> go.Figure:
     sites = dict(list(correlations.set_index("property").groupby("site")))
     panels = Panels(
-        "Correlation of the properties over each site's elements",
-        "",
-        "",
-        [f"Site {s}" for s in sites],
-        height=380,
+        "Correlation of the properties over each site's elements", "", "", [f"Site {s}" for s in sites], height=380
     )
     for panel, rows in enumerate(sites.values()):
         panels.add(go.Heatmap(z=rows[rows.index], x=rows.index, y=rows.index, coloraxis="coloraxis"), panel)
     scale = {"colorscale": "RdBu_r", "cmin": -1, "cmax": 1, "colorbar_title": "Pearson r"}
     ticks = {"dtick": 1, "tickfont_size": 10}
     return (
-        panels.figure.update_layout(coloraxis=scale)
-        .update_xaxes(**ticks)
-        .update_yaxes(**ticks, autorange="reversed")
+        panels.figure.update_layout(coloraxis=scale).update_xaxes(**ticks).update_yaxes(**ticks, autorange="reversed")
     )
 
 
@@ -52,14 +44,10 @@ def features_kept(kept: pd.DataFrame) -> go.Figure:
 
 
 def search_traces(trials: dict[str, pd.DataFrame]) -> go.Figure:
-    panels = Panels(
-        "Progress of the searches", "Trial", "Best inner RMSE so far (zT)", [*map(name_of, trials)], 2
-    )
+    panels = Panels("Progress of the searches", "Trial", "Best inner RMSE so far (zT)", [*map(name_of, trials)], 2)
     for panel, table in enumerate(trials.values()):
         for fold, rows in table[table["repeat"] == 0].groupby("fold"):
-            panels.add(
-                go.Scatter(y=rows["rmse"].cummin(), mode="lines", line_shape="hv", **fold_style(fold)), panel
-            )
+            panels.add(go.Scatter(y=rows["rmse"].cummin(), mode="lines", line_shape="hv", **fold_style(fold)), panel)
     return panels.figure
 
 
@@ -97,10 +85,7 @@ def rmse_against_k(trials: dict[str, pd.DataFrame]) -> go.Figure:
 def k_best_against_all(errors: pd.DataFrame) -> go.Figure:
     panels = Panels("k-best selection (solid) against all features (hatched)", "", "Held-out RMSE (zT)")
     for features, rows in errors.groupby("features", sort=False):
-        marker = {
-            "color": [COLOURS[t] for t in rows["technique"]],
-            "pattern_shape": "/" * (features != "k-best"),
-        }
+        marker = {"color": [COLOURS[t] for t in rows["technique"]], "pattern_shape": "/" * (features != "k-best")}
         panels.add(
             go.Bar(
                 x=rows["technique"].map(name_of),
@@ -116,7 +101,5 @@ def k_best_against_all(errors: pd.DataFrame) -> go.Figure:
 def sisso_convergence(history: pd.DataFrame) -> go.Figure:
     panels = Panels("SISSO's variable selection", "Step", "Best training RMSE so far (zT)")
     for fold, rows in history.groupby("fold") if len(history) else ():
-        panels.add(
-            go.Scatter(x=rows["step"], y=rows["best_rmse"], mode="lines", line_shape="hv", **fold_style(fold))
-        )
+        panels.add(go.Scatter(x=rows["step"], y=rows["best_rmse"], mode="lines", line_shape="hv", **fold_style(fold)))
     return panels.figure

@@ -35,7 +35,6 @@ def coupling_errors(errors: pd.DataFrame, target: str) -> go.Figure:
         for model, level in rows.loc[rows["model"] != "gprnn", ["model", "rmse"]].itertuples(index=False):
             style = {"color": COLOURS[model], "dash": _DASHES[model]}
             panels.add(
-                go.Scatter(x=terms, y=[level] * len(terms), mode="lines", line=style, name=name_of(model)),
-                panel,
+                go.Scatter(x=terms, y=[level] * len(terms), mode="lines", line=style, name=name_of(model)), panel
             )
     return panels.figure.update_xaxes(type="category")

@@ -26,11 +26,7 @@ def name_of(key: str) -> str:
 
 
 def fold_style(fold: int) -> dict:
-    return {
-        "name": f"Fold {fold}",
-        "legendgroup": str(fold),
-        "marker_color": FOLD_COLOURS[fold % len(FOLD_COLOURS)],
-    }
+    return {"name": f"Fold {fold}", "legendgroup": str(fold), "marker_color": FOLD_COLOURS[fold % len(FOLD_COLOURS)]}
 
 
 class Panels:
@@ -49,9 +45,7 @@ class Panels:
             vertical_spacing=105 / (rows * height),
             horizontal_spacing=0.3 / self.columns,
         )
-        self.figure.update_layout(
-            title=title, template="simple_white", height=140 + rows * height, font_size=13
-        )
+        self.figure.update_layout(title=title, template="simple_white", height=140 + rows * height, font_size=13)
         self.figure.update_annotations(font_size=14).update_xaxes(title=x).update_yaxes(title=y, col=1)
         self._in_legend: set[str] = set()
 
@@ -62,9 +56,7 @@ class Panels:
         self.figure.add_trace(trace, panel // self.columns + 1, panel % self.columns + 1)
 
     def add_diagonal(self, top: float, panel: int = 0) -> None:
-        self.add(
-            go.Scatter(x=[0, top], y=[0, top], mode="lines", line={"color": "#999999", "dash": "dash"}), panel
-        )
+        self.add(go.Scatter(x=[0, top], y=[0, top], mode="lines", line={"color": "#999999", "dash": "dash"}), panel)
 
 
 def labelled(figure: go.Figure, synthetic: bool) -> go.Figure:

@@ -34,4 +34,4 @@ class UnitKernel:
         return (self._chebyshev(points.ravel()) @ self._to_factor).reshape(len(points), -1)
 
     def _chebyshev(self, points: Floats) -> Floats:
-        return chebyshev.chebvander(2 * points - 1, self.degree)
+        return np.asarray(chebyshev.chebvander(2 * points - 1, self.degree), float)

@@ -77,9 +77,7 @@ class GPRNNRegressor(RegressorMixin, BaseEstimator):
         self.group_noise = group_noise
         self.random_state = random_state
 
-    def fit(
-        self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None, variances: ArrayLike = 1
-    ) -> Self:
+    def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None, variances: ArrayLike = 1) -> Self:
         """Solve (K + noise·I)c = y − mean.
 
         Rows with equal `groups`, such as one sample's, share an error. `variances` scale each row's noise.

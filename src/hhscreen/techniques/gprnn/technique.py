@@ -24,4 +24,4 @@ def fit(problem: Problem, hyperparameters: Hyperparameters, seed: int) -> Curves
     return model.fit(problem.X, problem.y, problem.groups, 1 / problem.weights).tabulate()
 
 
-TECHNIQUE = Technique(seconds_per_fit=0.06, fit=fit)
+TECHNIQUE = Technique(seconds_per_fit=0.06, fit=fit, options=("emphasis", *GPRNNRegressor().get_params()))

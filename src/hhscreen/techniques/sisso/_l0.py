@@ -13,9 +13,7 @@ from hhscreen.chemistry.features import Floats
 BLOCK = 512
 
 
-def best_tuples(
-    features: Floats, target: Floats, dimension: int, count: int, independence: float
-) -> np.ndarray:
+def best_tuples(features: Floats, target: Floats, dimension: int, count: int, independence: float) -> np.ndarray:
     """The `count` tuples of rows of `features` that explain most of `target`, best first.
 
     A feature must keep the share `independence` of its variance once the others are projected out.
@@ -61,17 +59,12 @@ def _offer_pairs(
             total = alone + (later[j] - g[j] * slope) ** 2 / left
             if left >= independence and total > explained[-1]:
                 place = np.searchsorted(-explained, -total, side="right")
-                explained[place + 1 :], tuples[place + 1 :] = (
-                    explained[place:-1].copy(),
-                    tuples[place:-1].copy(),
-                )
+                explained[place + 1 :], tuples[place + 1 :] = (explained[place:-1].copy(), tuples[place:-1].copy())
                 explained[place], tuples[place] = total, (first, start + i, start + i + 1 + j)
 
 
 @njit(cache=True)
-def _offer_triples(
-    gram: Floats, c: Floats, independence: float, explained: Floats, tuples: np.ndarray
-) -> None:
+def _offer_triples(gram: Floats, c: Floats, independence: float, explained: Floats, tuples: np.ndarray) -> None:
     row = np.empty((1, len(c)))
     for first in range(len(c) - 2):
         along = gram[first]
@@ -82,13 +75,5 @@ def _offer_triples(
                 projected[j] = source[j] - shared[0] * shared[j]
             block = projected.reshape(1, -1)
             _offer_pairs(
-                block,
-                rest[second:],
-                norms[second:],
-                c[first] ** 2,
-                first,
-                second,
-                independence,
-                explained,
-                tuples,
+                block, rest[second:], norms[second:], c[first] ** 2, first, second, independence, explained, tuples
             )

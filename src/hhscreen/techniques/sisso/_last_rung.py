@@ -38,9 +38,7 @@ class LastRung:
         products = space.pairs(np.arange(len(self.factors)), space.complexity[self.factors])
         tasks: list[Task] = []
         if space.operators & UNARY:
-            tasks += [
-                partial(self._unary, block) for block in space.blocks(space.unary_operands(), LEFT_VALUES)
-            ]
+            tasks += [partial(self._unary, block) for block in space.blocks(space.unary_operands(), LEFT_VALUES)]
         tasks += [partial(self._sums, *tile) for pairs in space.like_pairs() for tile in self._tiles(pairs)]
         if space.operators & PRODUCTS:
             tasks += [partial(self._products, *tile) for pairs in products for tile in self._tiles(pairs)]
@@ -48,7 +46,7 @@ class LastRung:
 
     def _tiles(self, pairs: Pairs) -> Iterator[tuple[np.ndarray, np.ndarray, bool]]:
         for right in self.space.blocks(pairs.right, min(RIGHT_VALUES, RIGHT_FEATURES * self.space.rows)):
-            later = pairs.left[pairs.left > right[0]] if pairs.same else pairs.left
+            later = pairs.left[pairs.left >= right[0]] if pairs.same else pairs.left
             for left in self.space.blocks(later, min(LEFT_VALUES, 1024 * self.space.rows)):
                 yield left, right, pairs.same
 
@@ -60,15 +58,16 @@ class LastRung:
             np.concatenate([everything, divisors]),
             np.arange(len(space) + len(divisors)) >= len(space),
         )
-        kept = np.arange(len(factors))
+        kept, twinned = np.arange(len(factors)), np.zeros(len(factors), bool)
         if space.operators >= PRODUCTS and space.reach is None:
             with np.errstate(all="ignore"):
-                inverses = [
-                    (1 / space.values(block)) @ space.directions.T for block in space.blocks(divisors)
-                ]
+                inverses = [(1 / space.values(block)) @ space.directions.T for block in space.blocks(divisors)]
             prints = rounded(np.abs(np.vstack([space.prints, *inverses])))
-            kept = np.sort(first_of_each(np.column_stack([prints, space.complexity[factors]])))
+            keys = np.column_stack([prints, space.complexity[factors]])
+            kept = np.sort(first_of_each(keys))
+            twinned = ~np.isin(np.arange(len(keys)), len(keys) - 1 - first_of_each(keys[::-1]))
         self.factors, self.inverted = factors[kept], inverted[kept]
+        self.twinned = twinned[kept]  # it stands for a copy too, so it may pair with itself
 
     def _factor_values(self, chosen: np.ndarray) -> np.ndarray:
         parts = [
@@ -85,7 +84,7 @@ class LastRung:
         linear, squared = self._right[1]
         # Two reciprocals never pair, and reciprocals come last.
         width = int(np.sum(~self.inverted[right])) if self.inverted[left[0]] else len(right)
-        width = min(width, int(np.sum(right < left[-1]))) if same else width
+        width = min(width, int(np.sum(right <= left[-1]))) if same else width
         a = self._factor_values(left)
         means, pulls = a @ linear[:width].T, a @ linear[len(right) :][:width].T
         i, j, bounds = _reaching(means, np.square(a, out=a) @ squared[:width].T, pulls, least)
@@ -94,8 +93,8 @@ class LastRung:
         top, bottom = self.factors[np.where(self.inverted[i], [j, i], [i, j])]
         legal = (
             (flips < 2)
-            & (top != bottom)
-            & ((i > j) | (not same))
+            & ((top != bottom) | ((i == j) & self.twinned[i]))
+            & ((i >= j) | (not same))
             & ((flips > 0) | (MUL in self.space.operators))
         )
         return recipes_of(np.where(flips, DIV, MUL), top, bottom)[legal], bounds[legal]
@@ -110,36 +109,27 @@ class LastRung:
         return recipes_of(ops, left[i], right[j])[legal], bounds[kind, i, j][legal]
 
     def _unary(self, features: np.ndarray, least: float) -> Found:
-        space, found = self.space, []
+        space, found = self.space, [(np.empty((0, 3), int), np.empty(0))]
         with np.errstate(all="ignore"):
-            values = np.concatenate(
-                [space.values(block).astype(np.float32) for block in space.blocks(features)]
-            )
+            values = np.concatenate([space.values(block).astype(np.float32) for block in space.blocks(features)])
             for op in sorted(space.operators & UNARY):
                 extent = space.extent[features]
                 ends = np.abs(apply(op, extent, extent)).max(axis=1)
                 size = np.abs(bound_all(np.full(len(features), op), extent, extent)).max(axis=1)
-                fit = (
-                    space.accepts(op, features) & (ends <= self.selectable[1]) & (size >= self.selectable[0])
-                )
+                fit = space.accepts(op, features) & (ends <= self.selectable[1]) & (size >= self.selectable[0])
                 for block in space.blocks(np.flatnonzero(fit)):
                     results = apply(op, values[block], values[:0])
                     bounds = _unary_bounds(results, np.maximum(size[block], 1), self.weights, self.pull)
                     bounds[self.size[features[block]] > 1e30] = np.inf  # single precision cannot hold it
-                    found.append(
-                        (recipes_of(op, *[features[block][bounds >= least]] * 2), bounds[bounds >= least])
-                    )
-        recipes, bounds = zip((np.empty((0, 3), int), np.empty(0)), *found, strict=True)
-        return np.concatenate(recipes), np.concatenate(bounds)
+                    found.append((recipes_of(op, *[features[block][bounds >= least]] * 2), bounds[bounds >= least]))
+        return np.concatenate([part[0] for part in found]), np.concatenate([part[1] for part in found])
 
 
 @njit(cache=True, inline="always", error_model="numpy")
 def _highest_correlation(mean: float, square: float, pull: float, noise: float) -> float:
     """The most that |r| can be, if the sums are rounded and each value may be off by `noise`."""
     spread = np.sqrt(square * (1 - SUM_ERROR) - mean * mean) - noise
-    return (
-        (abs(pull) + SUM_ERROR * np.sqrt(square) + noise) / spread if spread > 0 and square < 1e30 else np.inf
-    )
+    return (abs(pull) + SUM_ERROR * np.sqrt(square) + noise) / spread if spread > 0 and square < 1e30 else np.inf
 
 
 @njit(cache=True, error_model="numpy")
@@ -152,12 +142,10 @@ def _reaching(means: np.ndarray, squares: np.ndarray, pulls: np.ndarray, least: 
         for j in range(len(mean)):
             spread = square[j] * share - mean[j] * mean[j] - np.float32(1e-12)
             near[j] = not pull[j] * pull[j] < margin * spread
-        for j in np.flatnonzero(near):
-            highest = _highest_correlation(
-                np.float64(mean[j]), np.float64(square[j]), np.float64(pull[j]), NEGLIGIBLE
-            )
+        for k in np.flatnonzero(near):
+            highest = _highest_correlation(np.float64(mean[k]), np.float64(square[k]), np.float64(pull[k]), NEGLIGIBLE)
             if highest >= least:
-                found.append((i, j, highest))
+                found.append((i, k, highest))
     return (
         np.array([f[0] for f in found], np.int64),
         np.array([f[1] for f in found], np.int64),
@@ -180,9 +168,7 @@ def _unary_bounds(values: np.ndarray, sizes: Floats, weights: np.ndarray, pull: 
     bounds = np.empty(len(values))
     for i in range(len(values)):
         mean, square, along = _moments(values[i], weights, pull)
-        bounds[i] = _highest_correlation(
-            mean, square, along, VALUE_ERROR * min(sizes[i], 1 + np.sqrt(square))
-        )
+        bounds[i] = _highest_correlation(mean, square, along, VALUE_ERROR * min(sizes[i], 1 + np.sqrt(square)))
     return bounds
 
 
@@ -212,9 +198,7 @@ def _sum_bounds(
                 bounds[kind, i, j] = _highest_correlation(
                     centre, squared, abs(a_pull + sign * b_pull) + SUM_ERROR * np.sqrt(both), noise
                 )
-            bounds[2, i, j] = _highest_correlation(
-                np.float64(mean), np.float64(square), np.float64(along), noise
-            )
+            bounds[2, i, j] = _highest_correlation(np.float64(mean), np.float64(square), np.float64(along), noise)
     return bounds
 
 

@@ -88,15 +88,11 @@ class SISSORegressor(RegressorMixin, BaseEstimator):
         rows, target = validate_data(
             self, X, y, y_numeric=True, dtype=float, ensure_all_finite=False, ensure_min_samples=2
         )
-        names = [
-            str(name) for name in getattr(self, "feature_names_in_", [f"x{i}" for i in range(rows.shape[1])])
-        ]
+        names = [str(name) for name in getattr(self, "feature_names_in_", [f"x{i}" for i in range(rows.shape[1])])]
         weights = _check_sample_weight(sample_weight, rows, ensure_non_negative=True)
         rows, target, weights = rows[weights > 0], target[weights > 0], weights[weights > 0] / weights.sum()
         _check_columns(rows, names)
-        space = Space(
-            rows, self._unit_vectors(names), self._box(names, rows), self._codes(), int(self.complexity)
-        )
+        space = Space(rows, self._unit_vectors(names), self._box(names, rows), self._codes(), int(self.complexity))
         self.n_candidates_ = space.count()
         self._announce(len(rows))
         screening = Screening(space, weights, self.sis_size, self.n_candidates_ * len(rows))
@@ -104,10 +100,7 @@ class SISSORegressor(RegressorMixin, BaseEstimator):
         for dimension in range(1, self.dimension + 1):
             screening.extend(_standardised(residual, weights), f"SISSO, dimension {dimension}")
             recipes = screening.selected["recipe"]
-            added = (
-                _standardised(space.evaluate(block), weights)
-                for block in space.blocks(recipes[len(features) :])
-            )
+            added = (_standardised(space.evaluate(block), weights) for block in space.blocks(recipes[len(features) :]))
             features = np.vstack([features, *(block * np.sqrt(weights) for block in added)])
             # Near twins with huge opposite coefficients would blow up off the training rows.
             independence = 1e-10 if self.domain is None else 1e-2
@@ -119,9 +112,7 @@ class SISSORegressor(RegressorMixin, BaseEstimator):
                     "100,000. Rescale the columns, add operators, or lower the dimension."
                 )
             models = [_fitted(space, names, recipes[chosen], target, weights) for chosen in tuples]
-            models.sort(
-                key=lambda model: (float(f"{model.rmse + 1e-12 * target.std():.9g}"), len(model.steps))
-            )
+            models.sort(key=lambda model: (float(f"{model.rmse + 1e-12 * target.std():.9g}"), len(model.steps)))
             residual = target - models[0].predict(rows)
         self.models_, self.model_ = models[: self.n_models], models[0]
         self.selected_scores_ = screening.selected["score"]
@@ -163,17 +154,13 @@ class SISSORegressor(RegressorMixin, BaseEstimator):
                 f"SISSO would search {size}. The limits are {MAX_WORK:g} features × rows, {MAX_TUPLES:g} models "
                 f"and {MAX_HELD_VALUES:g} selected features × rows. Lower the complexity or sis_size."
             )
-        logger.log(
-            logging.INFO if self.n_candidates_ * rows > QUIET_BELOW else logging.DEBUG, "SISSO: %s", size
-        )
+        logger.log(logging.INFO if self.n_candidates_ * rows > QUIET_BELOW else logging.DEBUG, "SISSO: %s", size)
 
 
 def _check_columns(rows: Floats, names: list[str]) -> None:
     for name, column in zip(names, rows.T, strict=True):
         if not np.isfinite(column).all():
-            raise InputError(
-                f"Column {name!r} has missing values (NaN) or inf. Fill them, or drop their rows."
-            )
+            raise InputError(f"Column {name!r} has missing values (NaN) or inf. Fill them, or drop their rows.")
         if np.ptp(column) == 0:
             raise InputError(f"Column {name!r} is constant, so it can explain nothing. Drop it.")
 
@@ -181,9 +168,7 @@ def _check_columns(rows: Floats, names: list[str]) -> None:
 def _check_names(parameter: str, given: Mapping[str, object], names: list[str]) -> None:
     for name in given:
         if name not in names:
-            raise InputError(
-                f"`{parameter}` names {name!r}, which is no column. {did_you_mean(str(name), names)}"
-            )
+            raise InputError(f"`{parameter}` names {name!r}, which is no column. {did_you_mean(str(name), names)}")
 
 
 def _standardised(values: Floats, weights: Floats) -> Floats:
@@ -192,9 +177,7 @@ def _standardised(values: Floats, weights: Floats) -> Floats:
     return centred / np.maximum(np.sqrt(centred**2 @ weights), 1e-300)[..., None]
 
 
-def _fitted(
-    space: Space, names: list[str], recipes: np.ndarray, target: Floats, weights: Floats
-) -> Expression:
+def _fitted(space: Space, names: list[str], recipes: np.ndarray, target: Floats, weights: Floats) -> Expression:
     """Least squares in double precision, with the recipes written out as steps."""
     steps: list[tuple[int, int, int]] = []
 

@@ -25,12 +25,7 @@ class Screening:
 
     def extend(self, residual: Floats, label: str) -> None:
         """`residual` has mean 0 and variance 1 under the weights."""
-        self._pull, self._best, self._waiting, self._least = (
-            self.weights * residual,
-            [np.empty(0, ENTRY)],
-            0,
-            0.0,
-        )
+        self._pull, self._best, self._waiting, self._least = (self.weights * residual, [np.empty(0, ENTRY)], 0, 0.0)
         everything = np.arange(len(self.space))
         for block in self.space.blocks(everything):
             self._score(recipes_of(INPUT, block, block))
@@ -78,9 +73,7 @@ class Screening:
 
 
 @njit(cache=True, error_model="numpy", fastmath={"reassoc", "contract"})
-def _correlate(
-    values: Floats, weights: Floats, pull: Floats, directions: Floats
-) -> tuple[Floats, np.ndarray]:
+def _correlate(values: Floats, weights: Floats, pull: Floats, directions: Floats) -> tuple[Floats, np.ndarray]:
     """Each row's |r| with the residual, and a print that all its affine copies share."""
     scores, prints = np.empty(len(values)), np.zeros(len(values), np.int64)
     first, second = directions[0], directions[1]
@@ -97,6 +90,6 @@ def _correlate(
             two += second[row] * centred
         scores[i] = abs(along) / np.sqrt(variance)
         if np.isfinite(scores[i]):
-            scale = 1e6 / np.sqrt(variance * len(feature))
+            scale = 1e8 / np.sqrt(variance * len(feature))
             prints[i] = (int(abs(one) * scale) << 31) + int(abs(two) * scale)
     return scores, prints

@@ -9,20 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from hhscreen.chemistry.features import Floats
-from hhscreen.forms.operators import (
-    CBRT,
-    DIV,
-    INVERSE,
-    LOG,
-    MUL,
-    POWERS,
-    SQRT,
-    SUB,
-    SUMS,
-    UNARY,
-    apply,
-    bound_all,
-)
+from hhscreen.forms.operators import CBRT, DIV, INVERSE, LOG, MUL, POWERS, SQRT, SUB, SUMS, UNARY, apply, bound_all
 from hhscreen.runtime.errors import InputError
 
 INPUT = -1  # the operator of a recipe that is a column of the table
@@ -44,9 +31,7 @@ class Pairs:
         return len(self.left) * (len(self.left) - 1) // 2 if self.same else len(self.left) * len(self.right)
 
     def listed(self) -> tuple[np.ndarray, np.ndarray]:
-        i, j = (
-            np.triu_indices(len(self.left), 1) if self.same else np.indices((len(self.left), len(self.right)))
-        )
+        i, j = np.triu_indices(len(self.left), 1) if self.same else np.indices((len(self.left), len(self.right)))
         return self.left[i.ravel()], self.right[j.ravel()]
 
 
@@ -76,9 +61,7 @@ class Space:
         if features.max(initial=0) < len(self.operands):
             return self.operands[features]
         stored = features < len(self.operands)
-        ops, left, right = np.where(
-            stored, [[INPUT], [0], [0]] + np.outer([0, 1, 1], features), self.recipes[features].T
-        )
+        ops, left, right = np.where(stored, recipes_of(INPUT, features, features).T, self.recipes[features].T)
         return combine(ops, self.operands[left], self.operands[right])
 
     def evaluate(self, recipes: np.ndarray) -> Floats:
@@ -91,18 +74,12 @@ class Space:
 
     def complexity_of(self, recipes: np.ndarray) -> np.ndarray:
         ops, left, right = recipes.T
-        return (
-            self.complexity[left]
-            + (ops != INPUT)
-            + np.where((ops >= 0) & (ops <= DIV), self.complexity[right], 0)
-        )
+        return self.complexity[left] + (ops != INPUT) + np.where((ops >= 0) & (ops <= DIV), self.complexity[right], 0)
 
     def reach_of(self, recipes: np.ndarray) -> Floats:
         assert self.reach is not None
         ops, left, right = recipes.T
-        return np.where(
-            (ops == INPUT)[:, None], self.reach[left], bound_all(ops, self.reach[left], self.reach[right])
-        )
+        return np.where((ops == INPUT)[:, None], self.reach[left], bound_all(ops, self.reach[left], self.reach[right]))
 
     def accepts(self, op: int, features: np.ndarray) -> np.ndarray:
         """Whether each feature lies in the domain of a unary operator, or may be a divisor."""
@@ -151,9 +128,7 @@ class Space:
         parts = [_summarise(self.evaluate(block), self.directions) for block in self.blocks(recipes)]
         extent, prints = np.hsplit(np.concatenate([np.empty((0, 4)), *parts]), 2)
         with np.errstate(invalid="ignore", over="ignore"):
-            usable = np.isfinite(prints).all(axis=1) & (
-                np.ptp(extent, axis=1) > CONSTANT * np.abs(extent).max(axis=1)
-            )
+            usable = np.isfinite(prints).all(axis=1) & (np.ptp(extent, axis=1) > CONSTANT * np.abs(extent).max(axis=1))
         recipes, extent, prints = recipes[usable], extent[usable], prints[usable]
         units = self._units_of(recipes)
         keys = np.hstack([np.vstack([self.units, units]), rounded(np.vstack([self.prints, prints]))])
@@ -164,10 +139,7 @@ class Space:
             self.reach = np.vstack([self.reach, self.reach_of(recipes[new])])
         self.complexity = np.concatenate([self.complexity, self.complexity_of(recipes[new])])
         self.units, self.extent = np.vstack([self.units, units[new]]), np.vstack([self.extent, extent[new]])
-        self.recipes, self.prints = (
-            np.vstack([self.recipes, recipes[new]]),
-            np.vstack([self.prints, prints[new]]),
-        )
+        self.recipes, self.prints = (np.vstack([self.recipes, recipes[new]]), np.vstack([self.prints, prints[new]]))
 
     def _next_recipes(self) -> np.ndarray:
         recipes, operands = [np.empty((0, 3), int)], self.unary_operands()
@@ -185,9 +157,7 @@ class Space:
         ops, left, right = recipes.T
         of_left = np.array([POWERS.get(op, op <= DIV) for op in range(max(UNARY) + 1)])[ops]
         of_right = (ops == MUL).astype(int) - (ops == DIV)
-        return np.rint(of_left[:, None] * self.units[left] + of_right[:, None] * self.units[right]).astype(
-            int
-        )
+        return np.rint(of_left[:, None] * self.units[left] + of_right[:, None] * self.units[right]).astype(int)
 
 
 def recipes_of(op: int | np.ndarray, left: np.ndarray, right: np.ndarray) -> np.ndarray:

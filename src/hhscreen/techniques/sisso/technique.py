@@ -51,4 +51,4 @@ def _over_columns(model: Expression, names: list[str]) -> Expression:
     return replace(model, names=names, steps=steps, terms=slots[model.terms], domain=domain)
 
 
-TECHNIQUE = Technique(seconds_per_fit=0.2, fit=fit)
+TECHNIQUE = Technique(seconds_per_fit=0.2, fit=fit, options=("bounded", "operators"))

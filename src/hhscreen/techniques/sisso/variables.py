@@ -83,20 +83,13 @@ def select_variables(
         results = run_jobs(partial(_step, settings, options), jobs, compute, f"SISSO step {step}")
         for walk, offer, (rmse, variables) in zip(active, offers, results, strict=True):
             walk.record(offer, rmse, variables)
-            state = {
-                "rmse": rmse,
-                "best_rmse": walk.best_rmse,
-                "offered": " ".join(offer),
-                "kept": " ".join(walk.kept),
-            }
+            state = {"rmse": rmse, "best_rmse": walk.best_rmse, "offered": " ".join(offer), "kept": " ".join(walk.kept)}
             history.append({"fold": walk.fold.number, "step": step} | state)
         unfinished = [w for w in active if selection.see_every_variable and len(w.seen) < len(w.pool)]
         active = [walk for walk in active if walk.stale < effort.patience or walk in unfinished]
         if not active:
             break
-    return [Choice(w.fold.number, w.fold.fingerprint, w.best_offer, options) for w in walks], pd.DataFrame(
-        history
-    )
+    return [Choice(w.fold.number, w.fold.fingerprint, w.best_offer, options) for w in walks], pd.DataFrame(history)
 
 
 def _step(
