@@ -81,7 +81,7 @@ def run_reference(binary, table, settings):
         )
         subprocess.run([binary.resolve()], cwd=folder, check=True, capture_output=True)
         after = resource.getrusage(resource.RUSAGE_CHILDREN)
-        errors = re.findall(r"RMSE,MaxAE:\s+(\S+)", (folder / "SISSO.out").read_text())
+        errors = re.findall(r"RMSE and MaxAE:\s+(\S+)", (folder / "SISSO.out").read_text())
     return {
         "cpu_seconds": after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime,
         "rmse": float(errors[-1]),

@@ -34,7 +34,7 @@ variable_selection:
   effort:
     standard: {complexity: 3, dimension: 2, sis_size: 500, patience: 20}
 
-ensembling: {weights_from: test, weight_power: 1}
+ensembling: {weights_from: test, weight_power: 1, optimism: {sisso: 1}}
 
 screening: {by_support: false, dopant_margin: null}
 

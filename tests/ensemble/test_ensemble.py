@@ -43,7 +43,9 @@ def test_weights_follow_equations_5_and_6(demo, ensemble):
         assert [m.weight for m in ensemble.models if m.technique == name] == pytest.approx(
             (1 / errors) / (1 / errors).sum()
         )
-        pooled[name] = np.average(errors**2, weights=counts) ** (-demo_parameters().ensembling.weight_power / 2)
+        settings = demo_parameters().ensembling
+        flattered = np.sqrt(np.average(errors**2, weights=counts))
+        pooled[name] = (flattered * settings.optimism.get(name, 1)) ** -settings.weight_power
     assert ensemble.weights == pytest.approx({name: share / sum(pooled.values()) for name, share in pooled.items()})
 
 

@@ -17,7 +17,9 @@ def test_shap_values_add_up_to_the_held_out_prediction(demo, name):
     values = pd.read_parquet(newest(demo, "shap_values.parquet")).query("technique == @name").groupby("row")
     predictions = pd.read_parquet(newest(demo, f"{name}/predictions.parquet"))
     assert (values["fold"].first() == predictions["fold"]).all()
-    assert (values["shap"].sum() + values["base"].first()).to_numpy() == pytest.approx(predictions["zT"], abs=1e-5)
+    assert (values["shap"].sum() + values["base"].first()).clip(lower=0).to_numpy() == pytest.approx(
+        predictions["zT"], abs=1e-5
+    )
 
 
 def test_tree_values_equal_those_of_the_librarys_own_model(table):

@@ -25,7 +25,12 @@ class Site:
     @classmethod
     def from_amounts(cls, amounts: Mapping[str, float]) -> Self:
         """The canonical site. A total that misses 1 by rounding alone is a full site."""
-        total = sum(amounts.values())
+        return cls._canonical(tuple(amounts.items()))
+
+    @classmethod
+    @lru_cache(maxsize=2**16)  # sites repeat far more than compositions do
+    def _canonical(cls, items: tuple[tuple[str, float], ...]) -> Self:
+        amounts, total = dict(items), sum(amount for _, amount in items)
         # Four printed decimals may miss 1 too; rescaling those would change a formula on rereading.
         rescale = len(amounts) / (2 * PARTS) < round(abs(total - 1), 9) <= ROUNDING
         parts = {e: round(amount / (total if rescale else 1) * PARTS) for e, amount in amounts.items()}
@@ -41,7 +46,7 @@ class Site:
     def host(self) -> str:
         return self.elements[0]
 
-    @property
+    @cached_property
     def is_full(self) -> bool:
         """Neither vacancies nor excess atoms."""
         return abs(sum(self.parts) - PARTS) <= len(self.parts) / 2
@@ -51,19 +56,19 @@ class Site:
         whole = sum(self.parts) if self.is_full else PARTS
         return tuple(part / whole for part in self.parts)
 
-    @property
+    @cached_property
     def total(self) -> float:
         return round(sum(self.amounts), 6)
 
-    @property
+    @cached_property
     def dopants(self) -> dict[str, float]:
         return dict(zip(self.elements[1:], self.amounts[1:], strict=True))
 
-    @property
+    @cached_property
     def electrons(self) -> float:
         return sum(VALENCE[e] * amount for e, amount in zip(self.elements, self.amounts, strict=True))
 
-    @property
+    @cached_property
     def formula(self) -> str:
         return "".join(
             element + ("" if part == PARTS else f"{part / PARTS:.4f}".rstrip("0"))
@@ -114,7 +119,7 @@ class Composition:
         """Valence electrons per formula unit."""
         return round(sum(site.electrons for site in self.sites), 6)
 
-    @property
+    @cached_property
     def band_electrons(self) -> float:
         """The count that sets the carriers. An atom too many or too few on B brings or takes its own d shell.
 

@@ -129,6 +129,8 @@ def _place_on_sites(amounts: Amounts) -> list[Amounts]:
         [{e: amounts[e] for e, at in zip(amounts, choice, strict=True) if at == site} for site in SITES]
         for choice in product(*(reversed(_SITES_OF[element]) for element in amounts))
     ]
+    if len(placements) == 1:
+        return placements[0]
     a, b, c = placements[0]
     room, excess = sum(c.values()) - sum(a.values()), sum(b.values()) - sum(c.values())
     for element in b:

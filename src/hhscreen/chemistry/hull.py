@@ -1,6 +1,6 @@
 """Distances above the convex hull, in eV/atom, for 1:1:1 hosts."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 import numpy as np
 import pandas as pd
@@ -42,12 +42,13 @@ def join_structures(snapshot: pd.DataFrame, known: pd.DataFrame) -> pd.DataFrame
     return joined.assign(structure=joined["structure"].astype(object).fillna(UNVERIFIED))
 
 
-def by_host(hull: pd.DataFrame, own: pd.DataFrame) -> pd.DataFrame:
+def by_host(hull: pd.DataFrame, own: pd.DataFrame, measured: Collection[str] = ()) -> pd.DataFrame:
     """Indexed by host, with `hull_distance` the smaller of the databases' values.
 
-    The user's `own` value replaces both databases' for the hosts that it lists.
+    The user's `own` value replaces both databases' for the hosts that it lists. A `measured` host is a half-Heusler.
     """
-    table = join_structures(hull, own[["host"]]).set_index("host")
+    table = join_structures(hull, pd.DataFrame({"host": [*own["host"], *measured]}, dtype=str)).set_index("host")
+    table.loc[list(measured), "structure"] = HALF_HEUSLER
     mine = own.groupby("host")["own"].min().astype(float)
     table.loc[mine.index, "oqmd"] = table.loc[mine.index, "mp"] = mine
     return table.assign(hull_distance=table[["oqmd", "mp"]].min(axis=1))

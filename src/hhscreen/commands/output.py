@@ -27,7 +27,7 @@ def show(table: "DataFrame", form: Format) -> None:
     if form == Format.json:
         print(table.to_json(orient="records", double_precision=12))
     elif form == Format.csv:
-        for_spreadsheet(table).to_csv(sys.stdout, index=False, float_format="%.10g", lineterminator="\n")
+        for_spreadsheet(table.round(9)).to_csv(sys.stdout, index=False, lineterminator="\n")
     else:
         print(as_text(table))
 

@@ -55,7 +55,9 @@ def predict(
         require_current(ensemble, measurements, lab.points)
     except InputError as stale:
         note(f"Note: {stale}")
-    hosts = by_host(hull if len(hull) else pd.read_csv(RELEASED / "hull_distances.csv"), lab.hull)
+    hosts = by_host(
+        hull if len(hull) else pd.read_csv(RELEASED / "hull_distances.csv"), lab.hull, ensemble.evidence.hosts
+    )
     table = ensemble.predict(compositions, kelvin or None)
     repeats = len(table) // len(compositions)
     rows = [composition for composition in compositions for _ in range(repeats)]

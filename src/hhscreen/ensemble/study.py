@@ -39,7 +39,7 @@ class Method(Settings):
 
     @model_validator(mode="after")
     def _check_techniques(self) -> Self:
-        for name in self.techniques.keys() - REGISTRY.keys():
+        for name in {*self.techniques, *self.ensembling.optimism} - REGISTRY.keys():
             raise ValueError(f"unknown technique {name!r}. {did_you_mean(name, REGISTRY)}")
         if not self.enabled:
             raise ValueError("no technique is enabled")

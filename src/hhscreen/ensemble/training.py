@@ -34,9 +34,10 @@ def train(
 
 
 def out_of_fold(models: list[FoldModel], table: pd.DataFrame, folds: pd.DataFrame, target: float) -> pd.DataFrame:
-    """Each row's prediction by the one fold model that never saw it."""
+    """Each row's prediction by the one fold model that never saw it. A negative one is zero."""
     parts = [_predictions(model, table[folds["fold"] == model.fold], target) for model in models]
-    return pd.concat(parts).sort_index()
+    tested = pd.concat(parts).sort_index()
+    return tested.assign(**tested[["zT", "at_target"]].clip(lower=0))
 
 
 def fit_models(

@@ -4,7 +4,6 @@ from collections.abc import Collection
 
 import numpy as np
 import pandas as pd
-import pandera.pandas as pa
 
 from hhscreen.chemistry.composition import Composition
 from hhscreen.chemistry.formula import FormulaError
@@ -24,15 +23,6 @@ MISLABELLED = {
     }.items()
     for sample in samples
 }
-MEASUREMENTS = pa.DataFrameSchema(
-    {
-        "formula": pa.Column(str),
-        "temperature_K": pa.Column(float, pa.Check.in_range(COLDEST, HOTTEST)),
-        "zT": pa.Column(float, pa.Check.in_range(0, HIGHEST_ZT)),
-    },
-    unique=["formula", "temperature_K"],
-    coerce=True,
-)
 
 
 def curate(
@@ -87,7 +77,18 @@ def merge_papers(replicates: pd.DataFrame) -> pd.DataFrame:
         sample=("sample", _listed),
         year=("year", "min"),
     )
-    return MEASUREMENTS.validate(merged)
+    return _validated(merged)
+
+
+def _validated(measurements: pd.DataFrame) -> pd.DataFrame:
+    import pandera.pandas as pa
+
+    columns = {
+        "formula": pa.Column(str),
+        "temperature_K": pa.Column(float, pa.Check.in_range(COLDEST, HOTTEST)),
+        "zT": pa.Column(float, pa.Check.in_range(0, HIGHEST_ZT)),
+    }
+    return pa.DataFrameSchema(columns, unique=["formula", "temperature_K"], coerce=True).validate(measurements)
 
 
 def _judge(label: str, paper_form: bool) -> tuple[str, str, str]:

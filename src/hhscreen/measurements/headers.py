@@ -8,7 +8,7 @@ from hhscreen.runtime.errors import InputError
 
 _LABELS = {
     "formula": r"((chemical|nominal|pretty) )?(formula|composition)s?|compound",
-    "zT": r"(figure of merit,? ?)?\(?zt\)?( value)?( ?[(\[]-?[)\]])?|figure of merit",
+    "zT": r"(figure of merit,? ?)?\(?z ?t\)?( value)?( ?[(\[]-?[)\]])?|figure of merit",
     "sample": r"sample( ?(name|id|no\.?))?|name|id",
     "doi": r"doi|source paper",
     "year": r"year",

@@ -93,7 +93,7 @@ def read_lines(path: Path) -> list[tuple[int, str]]:
 
 
 def _compact(cell: str) -> str:
-    return re.sub(r"(?<=\d)[ '](?=\d{3})", "", cell.replace("−", "-").lower())
+    return re.sub(r"(?<=\d)[ '](?=\d{3})", "", cell.translate(str.maketrans("−－．，", "--.,")).lower())
 
 
 def _refuse_large(path: Path, size: int) -> None:

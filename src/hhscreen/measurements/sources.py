@@ -4,7 +4,6 @@ import os
 from pathlib import Path
 from typing import NamedTuple
 
-import pooch
 
 from hhscreen.runtime.errors import InputError
 
@@ -51,6 +50,8 @@ SOURCES = {
 
 def obtain(cache: Path, sources: dict[str, Source] = SOURCES, base_url: str = GITHUB) -> dict[str, Path]:
     """Each checked file: from the folder that HHSCREEN_DATA_DIR names, from `cache`, or downloaded there."""
+    import pooch
+
     folders = [Path(folder) for folder in (os.environ.get("HHSCREEN_DATA_DIR"), cache) if folder]
     paths = {}
     for key, source in sources.items():

@@ -14,7 +14,7 @@ COVERAGE = 0.9
 
 def error_scale(predicted: Floats) -> Floats:
     """Errors grow with the prediction, but more slowly, and do not vanish at zero."""
-    return np.sqrt(np.maximum(predicted, 0) + 0.05)
+    return (np.maximum(predicted, 0) + 0.05) ** 0.6
 
 
 @dataclass(frozen=True)

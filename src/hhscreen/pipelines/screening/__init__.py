@@ -24,7 +24,8 @@ from hhscreen.space.candidates import Space
 
 def build_space(ensemble: Ensemble, hull_distances: pd.DataFrame, lab_files: LabData, parameters: Parameters) -> Space:
     status = dict(zip(lab_files.status["label"], lab_files.status["status"], strict=True))
-    hull, measured = by_host(hull_distances, lab_files.hull), sorted(ensemble.evidence.hosts)
+    measured = sorted(ensemble.evidence.hosts)
+    hull = by_host(hull_distances, lab_files.hull, measured)
     return Space(parameters.space, parameters.constraints, hull, ensemble.elements, measured, status)
 
 

@@ -26,20 +26,17 @@ def parity(predictions: dict[str, pd.DataFrame]) -> go.Figure:
 
 
 def partial_mape(predictions: dict[str, pd.DataFrame]) -> go.Figure:
-    panels = Panels("Percentage error of doped rows above a predicted zT", "Lowest predicted zT counted", "MAPE (%)")
+    """On the left, as in the paper, a few rows whose measured zT is next to nothing can swamp the mean."""
+    names = ["Filtered on predicted zT", "Filtered on measured zT"]
+    panels = Panels("Percentage error of the doped rows above a zT", "Lowest zT counted", "MAPE (%)", names)
     cuts = np.arange(0.1, 0.81, 0.05).round(2)
     for name, table in predictions.items():
         rows = table[is_doped(table["formula"]) & (table["measured"] > 0)]
         errors = 100 * (rows["zT"] / rows["measured"] - 1).abs()
-        panels.add(
-            go.Scatter(
-                x=cuts,
-                y=[errors[rows["zT"] > cut].mean() for cut in cuts],
-                name=name_of(name),
-                marker_color=COLOURS[name],
-            )
-        )
-    return panels.figure.update_yaxes(type="log", dtick="D2")
+        for panel, column in enumerate(("zT", "measured")):
+            means = [errors[rows[column] > cut].mean() for cut in cuts]
+            panels.add(go.Scatter(x=cuts, y=means, name=name_of(name), marker_color=COLOURS[name]), panel)
+    return panels.figure.update_yaxes(type="log", col=1)
 
 
 def shap_beeswarms(values: pd.DataFrame) -> go.Figure:
@@ -84,6 +81,7 @@ def interval_calibration(rows: pd.DataFrame) -> go.Figure:
                 y=groups["mean"],
                 text=text,
                 insidetextanchor="start",
+                textangle=0,
                 marker_color=COLOURS["ensemble"],
             ),
             panel,

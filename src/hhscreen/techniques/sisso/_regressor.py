@@ -31,7 +31,7 @@ logger = logging.getLogger(__name__)
 class SISSORegressor(RegressorMixin, BaseEstimator):
     """y = intercept + Σ coefficient × descriptor, with descriptors chosen from every formula of the columns.
 
-    The method of Ouyang et al., Phys. Rev. Materials 2, 083802. Each dimension adds the `sis_size` features
+    The method of Ouyang et al. Each dimension adds the `sis_size` features
     that correlate best with the residual, and then every tuple of the features so far is tried.
 
     Parameters

@@ -1,4 +1,4 @@
-"""Variable selection for SISSO, after Guo et al., J. Chem. Theory Comput. 18, 4945."""
+"""Variable selection for SISSO, after Guo et al. (2022)."""
 
 from dataclasses import dataclass, field
 from functools import partial
