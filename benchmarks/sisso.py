@@ -73,6 +73,8 @@ def run_reference(binary, table, settings):
         "metric": "'RMSE'",
         "nmodel": 10,
     }
+    _, most = resource.getrlimit(resource.RLIMIT_STACK)
+    resource.setrlimit(resource.RLIMIT_STACK, (most, most))  # it keeps large arrays on the stack
     with tempfile.TemporaryDirectory() as name:
         folder, before = Path(name), resource.getrusage(resource.RUSAGE_CHILDREN)
         (folder / "SISSO.in").write_text("".join(f"{key}={value}\n" for key, value in options.items()))

@@ -1,5 +1,5 @@
 evaluation:
-  budget: null            # of the searches inside the ladder and the ablations; null means `budget`
+  budget: quick           # of the searches inside the ladder and the ablations, which run the method ten times
   resamples: 2000         # of the materials, for confidence intervals
   random_splits: 2        # random grouped folds to set against the PCA's
   replay_starts: 40

@@ -15,7 +15,7 @@ HOSTILE = "</script><img src=x onerror=window.attacked=1>"
 def test_the_report_works_offline_and_keeps_text_as_text(demo, ensemble, measurements, tmp_path):
     from playwright.sync_api import sync_playwright
 
-    shortlist = pd.read_csv(newest(demo, "shortlist.csv")).fillna("").assign(flags=HOSTILE)
+    shortlist = pd.read_csv(newest(demo, "shortlist.csv"), na_values="unknown").assign(flags=HOSTILE)
     shortlist.loc[0, "price_USD_per_kg"] = None
     summary = json.loads(newest(demo, "screening_summary.json").read_text())
     (tmp_path / "report.html").write_text(render(shortlist, summary, ensemble, measurements.assign(sample=HOSTILE)))

@@ -1,7 +1,7 @@
 """kedro-datasets' file formats, saved so that a kill or a full disk never leaves a partial version."""
 
 from pathlib import Path, PurePosixPath
-from typing import Any
+from typing import Any, ClassVar
 
 import pandas as pd
 from kedro_datasets import json, pandas, plotly, text
@@ -86,6 +86,8 @@ class TextDataset(Atomic, text.TextDataset):
 
 class ExcelDataset(Atomic, pandas.ExcelDataset):
     """Named tables as the sheets of a workbook."""
+
+    DEFAULT_LOAD_ARGS: ClassVar[dict[str, Any]] = {"sheet_name": None, "engine": "calamine"}
 
     def _write(self, data: dict[str, pd.DataFrame]) -> None:
         super()._write({name: for_spreadsheet(table) for name, table in data.items()})

@@ -17,7 +17,7 @@ class Coupling(Settings):
 
 
 class Evaluation(Settings):
-    budget: Budget | None  # of the searches inside each study; none means the study's own
+    budget: Budget  # of the searches inside the ladder and the ablations
     resamples: PositiveInt
     random_splits: PositiveInt
     replay_starts: PositiveInt

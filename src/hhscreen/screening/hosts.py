@@ -119,12 +119,11 @@ class HostScreen:
 
     def _hidden(self, sites: list[SiteTables]) -> np.ndarray:
         hidden = np.zeros([len(site.states.groups) for site in sites], bool)
+        groups = [{s.states.sites[i].elements: g for g, i in enumerate(s.states.starts[:-1])} for s in sites]
         for withheld in self.space.withheld_elements:
-            groups = [[(s.states.host, e)[: 1 + (e != s.states.host)] for e in s.states.groups] for s in sites]
-            if all(elements in options for elements, options in zip(withheld, groups, strict=True)):
-                hidden[tuple(options.index(elements) for elements, options in zip(withheld, groups, strict=True))] = (
-                    True
-                )
+            at = [of_site.get(elements) for of_site, elements in zip(groups, withheld, strict=True)]
+            if None not in at:
+                hidden[tuple(at)] = True
         return hidden
 
     def site(self, index: int, element: str) -> SiteTables:

@@ -22,7 +22,7 @@ BASELINES = ["mean", "temperature_alone", "nearest_neighbour", "shuffled_targets
 
 
 def _method(parameters: Parameters, **changes: Any) -> Parameters:
-    return parameters.model_copy(update={"budget": parameters.evaluation.budget or parameters.budget} | changes)
+    return parameters.model_copy(update={"budget": parameters.evaluation.budget} | changes)
 
 
 def _interval(rows: pd.DataFrame, column: str, parameters: Parameters) -> dict[str, Any]:
