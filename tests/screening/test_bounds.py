@@ -8,7 +8,6 @@ from support import space_of
 
 from hhscreen import Composition
 from hhscreen.pipelines.project import load_parameters
-from hhscreen.screening.filters import REMOVED
 from hhscreen.screening.hosts import HostScreen
 from hhscreen.screening.painting import ONE
 from hhscreen.screening.programs import program_bound
@@ -56,16 +55,16 @@ def test_planes_and_intervals_lie_above_every_candidate_of_random_boxes(released
 
 
 @pytest.mark.parametrize("objective", OBJECTIVES)
-def test_tree_sums_are_exact_and_stairs_lie_just_above_gprnn(released, objective):
+def test_tree_sums_are_exact_and_polynomials_lie_just_above_gprnn(released, objective):
     parameters, random = load_parameters(screening=objective), np.random.default_rng(1)
     space = space_of(released, parameters)
     screen, hosts = HostScreen(released, space, parameters.screening), space.hosts()
     for index in random.integers(len(hosts), size=3):
         sites = [screen.site(*at) for at in enumerate(hosts[index])]
-        electrons = sum(np.ix_(*(site.facts.electrons for site in sites)))
-        levels = np.where((electrons >= 0) & (electrons < len(space.lattice)), 0, REMOVED).astype(np.int8)
-        cells = random.permutation(np.argwhere(levels == 0))[:1000]
-        totals = screen.tables(sites, levels, np.zeros((1, 1, 1), bool)).totals[:, *cells.T] / ONE
+        tables, counts = screen.tables(hosts[index])
+        places, ends = random.permutation(counts[-1])[:1000], tables.candidates.starts[:, :, -1]
+        pairs = np.unravel_index(np.searchsorted(ends.ravel(), places, side="right"), ends.shape)
+        cells, totals = np.column_stack([*pairs, tables.candidates.k[places]]), tables.totals[:, places] / ONE
         exact = objective_scores(released, compositions_of(sites, cells), parameters.screening)
         assert pytest.approx(exact[["random_forest", "xgboost"]].to_numpy(), abs=1e-6) == totals[:2].T
         assert np.all((totals[2] >= exact["gprnn"]) & (totals[2] < exact["gprnn"] + 0.15))

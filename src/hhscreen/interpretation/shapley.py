@@ -63,7 +63,7 @@ def _of_trees(trees: Trees, seen: Floats, X: Floats) -> tuple[Floats, float]:
             "features": trees.feature[nodes].astype(int),
             "thresholds": trees.value[nodes].astype(float),
             "values": (trees.value[nodes] * is_leaf).astype(float)[:, None],
-            "node_sample_weight": covers[nodes].astype(float),
+            "node_sample_weight": np.maximum(covers[nodes], 1e-9),  # shap refuses an empty leaf
         }
 
     described_trees = [described(*ends) for ends in pairwise([*trees.roots, len(trees.feature)])]

@@ -4,7 +4,6 @@ import os
 from pathlib import Path
 from typing import NamedTuple
 
-
 from hhscreen.runtime.errors import InputError
 
 GITHUB = "https://raw.githubusercontent.com/"

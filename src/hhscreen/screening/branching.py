@@ -16,6 +16,7 @@ from hhscreen.screening.cells import (
     BOUND_UNIT,
     DIGITS,
     LEVEL,
+    PLACE,
     TIE,
     TOTAL,
     enclose,
@@ -24,7 +25,7 @@ from hhscreen.screening.cells import (
     kept_bound,
     thin,
 )
-from hhscreen.screening.filters import LOWEST, REMOVED
+from hhscreen.screening.filters import Candidates
 from hhscreen.screening.painting import ONE
 from hhscreen.screening.programs import Program, program_bound, program_value
 from hhscreen.screening.ridges import Ridges, network_plane, ridge_value
@@ -45,9 +46,10 @@ class HostTables(NamedTuple):
     facts: tuple  # SiteFacts, by site
     ridge_inputs: tuple  # SiteInputs, by site
     program_inputs: tuple  # by site, then the lattice
-    levels: np.ndarray
-    totals: np.ndarray
-    maxima: np.ndarray  # as `material_maxima` gives them
+    candidates: Candidates
+    totals: np.ndarray  # (row, candidate), in fixed point
+    maxima: np.ndarray  # of each row, by material
+    counts: np.ndarray  # of the candidates, by material
     hidden: np.ndarray  # materials that count as parents, but are not listed
 
 
@@ -94,7 +96,7 @@ def search_host(
     box, need, best = np.zeros((4, 2), np.int64), np.zeros(LEVELS), np.zeros((LEVELS, 3), np.int64)
     for dopants in range(most_dopants + 1):
         for a, b, c in np.ndindex(shape):
-            if (a > 0) + (b > 0) + (c > 0) != dopants or host.maxima[-1, a, b, c] == LOWEST:
+            if (a > 0) + (b > 0) + (c > 0) != dopants or not host.counts[a, b, c]:
                 continue
             for axis, group in enumerate((a, b, c)):
                 box[axis, 0], box[axis, 1] = (host.facts[axis].starts[group], host.facts[axis].starts[group + 1])
@@ -207,26 +209,22 @@ def _upper_plane(models: Models, host: HostTables, scratch: Scratch, ranking: in
 
 @njit(cache=True, _nrt=False)
 def _list_cells(host: HostTables, scratch: Scratch, tensor: int, box: np.ndarray, constant: float, need: Floats) -> int:
-    """List the candidates of the box whose bound reaches their level's need, and count them."""
-    plane, cells, levels, totals = scratch.plane, scratch.cells, host.levels, host.totals
-    a, b, c = host.facts[0].electrons, host.facts[1].electrons, host.facts[2].electrons
-    count = 0
+    """List the candidates of a material's box whose bound reaches their level's need, and count them."""
+    plane, cells, totals, (starts, states, lattice, levels) = scratch.plane, scratch.cells, host.totals, host.candidates
+    group = count = 0
+    while host.facts[2].starts[group + 1] <= box[2, 0]:
+        group += 1
     for i in range(box[0, 0], box[0, 1]):
         for j in range(box[1, 0], box[1, 1]):
             height = constant + plane[0, i - box[0, 0]] + plane[1, j - box[1, 0]]
-            for k in range(box[2, 0], box[2, 1]):
-                level = levels[i, j, k]
-                if level != REMOVED:
-                    electrons, total = a[i] + b[j] + c[k], totals[tensor, i, j, k] if tensor >= 0 else 0
-                    bound = height + plane[2, k - box[2, 0]] + plane[3, electrons - box[3, 0]] + total / ONE
-                    if bound >= need[level] - TIE:
-                        cells[count, 0], cells[count, 1], cells[count, 2], cells[count, 3] = (i, j, k, electrons)
-                        cells[count, LEVEL], cells[count, TOTAL], cells[count, BOUND] = (
-                            level,
-                            total,
-                            kept_bound(bound),
-                        )
-                        count += 1
+            for n in range(starts[i, j, group], starts[i, j, group + 1]):
+                k, electrons, total = states[n], lattice[n], totals[tensor, n] if tensor >= 0 else 0
+                bound = height + plane[2, k - box[2, 0]] + plane[3, electrons - box[3, 0]] + total / ONE
+                if bound >= need[levels[n]] - TIE:
+                    cell = cells[count]
+                    cell[0], cell[1], cell[2], cell[3], cell[LEVEL], cell[PLACE] = i, j, k, electrons, levels[n], n
+                    cell[TOTAL], cell[BOUND] = total, kept_bound(bound)
+                    count += 1
     return count
 
 
@@ -259,7 +257,7 @@ def _score(
         if _is_program(models, t):
             score += weight * program_value(models.program, t, host.program_inputs, cell, row)
         elif in_totals and models.ridges.spans[t, 0] == models.ridges.spans[t, 1]:
-            score += weight * host.totals[models.tensor_of[t], cell[0], cell[1], cell[2]] / ONE
+            score += weight * host.totals[models.tensor_of[t], cell[PLACE]] / ONE
         else:
             a, b, c = inputs[0].exact[cell[0]], inputs[1].exact[cell[1]], inputs[2].exact[cell[2]]
             score += weight * ridge_value(models.ridges, t, a, b, c, cell[3], row)

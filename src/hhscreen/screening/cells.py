@@ -7,7 +7,7 @@ from hhscreen.chemistry.features import Floats
 
 DIGITS = 9  # scores that agree to this many decimals tie
 TIE = 2 * 10.0**-DIGITS
-LEVEL, TOTAL, BOUND = 4, 5, 6  # a candidate's columns, after its three states and its lattice index
+LEVEL, PLACE, TOTAL, BOUND = 4, 5, 6, 7  # a candidate's columns, after its three states and its lattice index
 BOUND_UNIT = 2.0**-40  # bounds are kept as whole numbers, beside the rest
 
 

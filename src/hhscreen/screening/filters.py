@@ -1,12 +1,11 @@
-"""Each candidate of a host: whether the filters pass it, and which list its support puts it in."""
+"""The candidates of a host that pass the filters, each with the list that its support puts it in."""
 
 from typing import NamedTuple
 
 import numpy as np
 from numba import njit
 
-REMOVED = -1
-LOWEST, HIGHEST = np.int32(-(2**31)), np.int32(2**31 - 1)
+LOWEST = np.int32(-(2**31))
 
 
 class SiteFacts(NamedTuple):
@@ -29,64 +28,71 @@ class Limits(NamedTuple):
     usual: tuple[int, int]
 
 
+class Candidates(NamedTuple):
+    """In the order of their states. Those on states i of A and j of B, in group g of C, begin at `starts[i, j, g]`."""
+
+    starts: np.ndarray  # its last column is where (i, j) ends
+    k: np.ndarray  # the state of C
+    electrons: np.ndarray  # the index of the lattice
+    levels: np.ndarray
+
+
 @njit(cache=True)
-def mark_levels(
-    sites: tuple, stable: np.ndarray, limits: Limits, known_level: int, new_level: int, levels: np.ndarray
+def list_candidates(
+    sites: tuple, stable: np.ndarray, limits: Limits, known_level: int, new_level: int, room: Candidates
 ) -> np.ndarray:
-    """Fill `levels`, and count the candidates left after the dopant, window, carrier and price filters."""
-    a, b, c = sites
+    """Fill `room`, and count the candidates left after the dopant, window, carrier and price filters."""
+    (a, b, c), (starts, states, lattice, levels) = sites, room
     counts, electrons, is_new, overspend = np.zeros(4, np.int64), c.electrons, c.is_new, c.overspend
-    rows = np.ascontiguousarray(stable[:, :, c.partner])
+    rows, line, groups = np.ascontiguousarray(stable[:, :, c.partner]), np.empty(len(electrons), np.int8), c.starts
     (first, end), (low, high), (usual, unusual) = limits.window, limits.carrier, limits.usual
-    for i in range(len(a.parts)):
-        for j in range(len(b.parts)):
-            room = limits.dopants - (i > 0) - (j > 0)
-            passes, line, base = (rows[a.partner[i], b.partner[j]], levels[i, j], a.electrons[i] + b.electrons[j])
-            budget, any_new = -a.overspend[i] - b.overspend[j], a.is_new[i] | b.is_new[j]
-            few = windowed = typed = cheap = 0
-            for k in range(len(line)):
-                count = base + electrons[k]
-                kept = passes[k] & (room >= (k > 0))
-                few += kept
-                kept &= (count >= first) & (count < end)
-                windowed += kept
-                kept &= (count >= low) & (count < high)
-                typed += kept
-                kept &= overspend[k] <= budget
-                cheap += kept
-                novel = any_new | is_new[k] | (count < usual) | (count >= unusual)
-                line[k] = (new_level if novel else known_level) if kept else REMOVED
-            counts[0], counts[1], counts[2], counts[3] = (
-                counts[0] + few,
-                counts[1] + windowed,
-                counts[2] + typed,
-                counts[3] + cheap,
-            )
+    for i, j in np.ndindex(starts.shape[:2]):
+        spare = limits.dopants - (i > 0) - (j > 0)
+        passes, base = rows[a.partner[i], b.partner[j]], a.electrons[i] + b.electrons[j]
+        budget, any_new = -a.overspend[i] - b.overspend[j], a.is_new[i] | b.is_new[j]
+        few = windowed = typed = cheap = 0
+        for k in range(len(line)):
+            count = base + electrons[k]
+            kept = passes[k] & (spare >= (k > 0))
+            few += kept
+            kept &= (count >= first) & (count < end)
+            windowed += kept
+            kept &= (count >= low) & (count < high)
+            typed += kept
+            kept &= overspend[k] <= budget
+            cheap += kept
+            novel = any_new | is_new[k] | (count < usual) | (count >= unusual)
+            line[k] = (new_level if novel else known_level) if kept else -1
+        found = np.uint64(counts[3])
+        for group in range(len(groups) - 1):
+            starts[i, j, group] = found
+            for state in range(np.uint64(groups[group]), np.uint64(groups[group + 1] if cheap else 0)):
+                states[found], lattice[found], levels[found] = state, base + electrons[state], line[state]
+                found += np.uint64(line[state] >= 0)
+        starts[i, j, -1] = found
+        for stage, left in enumerate((few, windowed, typed, cheap)):
+            counts[stage] += left
     return counts
 
 
 @njit(cache=True)
-def material_maxima(sites: tuple, levels: np.ndarray, totals: np.ndarray) -> np.ndarray:
-    """By the three sites' groups, the largest of each of `totals` over the candidates.
-
-    A last row is LOWEST for a material that has none.
-    """
-    a, b, c = sites[0].starts, sites[1].starts, sites[2].starts
-    maxima = np.empty((len(totals) + 1, len(a) - 1, len(b) - 1, len(c) - 1), np.int32)
-    best, ceiling = np.empty((len(maxima), c[-1]), np.int32), np.empty(c[-1], np.int32)
-    for group_a, group_b in np.ndindex(maxima.shape[1:3]):
-        best[:] = LOWEST
-        for i in range(a[group_a], a[group_a + 1]):
-            for j in range(b[group_b], b[group_b + 1]):
-                for k in range(len(ceiling)):
-                    ceiling[k] = LOWEST if levels[i, j, k] == REMOVED else HIGHEST
-                    best[-1, k] = max(best[-1, k], ceiling[k])
-                for row in range(len(totals)):
-                    for k in range(len(ceiling)):
-                        best[row, k] = max(best[row, k], min(totals[row, i, j, k], ceiling[k]))
-        for row, group_c in np.ndindex(len(maxima), len(c) - 1):
-            maxima[row, group_a, group_b, group_c] = best[row, c[group_c] : c[group_c + 1]].max()
-    return maxima
+def material_maxima(sites: tuple, starts: np.ndarray, totals: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """By the three sites' groups: the largest of each row of `totals`, and the number of candidates."""
+    a, b = sites[0].starts, sites[1].starts
+    counts = np.zeros((len(a) - 1, len(b) - 1, starts.shape[2] - 1), np.int64)
+    maxima = np.full((len(totals), *counts.shape), LOWEST, np.int32)
+    for x, y in np.ndindex(counts.shape[:2]):
+        for i in range(a[x], a[x + 1]):
+            for j in range(b[y], b[y + 1]):
+                for z in range(counts.shape[2] if starts[i, j, 0] < starts[i, j, -1] else 0):
+                    first, end = np.uint64(starts[i, j, z]), np.uint64(starts[i, j, z + 1])
+                    counts[x, y, z] += end - first
+                    for row in range(len(totals) if end > first else 0):
+                        highest = maxima[row, x, y, z]
+                        for n in range(first, end):
+                            highest = max(highest, totals[row, n])
+                        maxima[row, x, y, z] = highest
+    return maxima, counts
 
 
 @njit(cache=True)

@@ -12,16 +12,18 @@ from hhscreen.ensemble.model import Ensemble
 from hhscreen.forms.curves import Curves
 from hhscreen.forms.trees import Trees
 from hhscreen.screening.branching import HostTables, Models, scratch_for, search_host
-from hhscreen.screening.filters import REMOVED, Limits, SiteFacts, mark_levels, material_maxima, mix
+from hhscreen.screening.filters import Candidates, Limits, SiteFacts, list_candidates, material_maxima, mix
 from hhscreen.screening.lists import Entry, TopLists
 from hhscreen.screening.painting import Forest
+from hhscreen.screening.polynomials import Polynomials
 from hhscreen.screening.programs import compile_program
 from hhscreen.screening.ridges import SiteInputs, compile_ridges, site_inputs
 from hhscreen.screening.settings import Screening
-from hhscreen.screening.stairs import Stairs
 from hhscreen.screening.terms import by_state, ridge_terms
-from hhscreen.space.candidates import CANDIDATE_FILTERS, Host, Space
+from hhscreen.space.candidates import Host, Space
 from hhscreen.space.states import SiteStates
+
+_COLUMNS = {"k": np.uint16, "electrons": np.uint32, "levels": np.uint8}
 
 
 class SiteTables(NamedTuple):
@@ -43,31 +45,25 @@ class HostScreen:
         terms = [ridge_terms(models, ensemble.features, kelvin, shares) for models in techniques]
         ridges, self.ridge_weights = compile_ridges(terms, ensemble.features, electrons)
         program, self.program_names = compile_program(techniques, kelvin, shares, electrons)
-        self.fillers: dict[int, Forest | Stairs] = {}  # the techniques that have a row of `totals`
+        self.fillers: dict[int, Forest | Polynomials] = {}  # the techniques that have a row of `totals`
         for t, models in enumerate(techniques):
             if isinstance(models[0].form, Trees):
                 self.fillers[t] = Forest(models, kelvin, shares, electrons)
             elif isinstance(models[0].form, Curves):
-                self.fillers[t] = Stairs(terms[t], ensemble.features, electrons)
+                self.fillers[t] = Polynomials(terms[t], ensemble.features, electrons)
         weights = np.vstack([np.eye(len(techniques)), list(ensemble.weights.values())])
         has_row = [*(t in self.fillers for t in range(len(techniques))), bool(self.fillers)]
         tensor_of = np.where(has_row, np.cumsum(has_row) - 1, -1)
         self.models = Models(ridges, program, weights, tensor_of, electrons["electron_excess"])
         self.scratch = scratch_for(self.models, len(space.settings.grid))
         self._sites: dict[tuple[int, str], SiteTables] = {}
-        self._totals = np.empty(0, np.int32)
+        self._memory: dict[str, np.ndarray] = {}
 
     def screen(self, host: Host, least: Floats, lists: TopLists) -> np.ndarray:
         """Add the host's entries to `lists`, and count what is left after each of CANDIDATE_FILTERS."""
         sites = [self.site(*at) for at in enumerate(host)]
-        facts = tuple(site.facts for site in sites)
-        levels = np.empty([len(site.parts) for site in facts], np.int8)
+        tables, counts = self.tables(host)
         known, new = self._levels("".join(host))
-        counts = mark_levels(facts, self.space.stable_ends(host), self._limits(), known, new, levels)
-        if not counts[-1]:
-            return np.pad(counts, (0, len(CANDIDATE_FILTERS) - len(counts)))
-        hidden = self._hidden(sites)
-        tables = self.tables(sites, levels, hidden)
         least = np.maximum(least, lists.least(len(self.models.weights)))
         least[:, :, [level for level in range(least.shape[2]) if level not in (known, new)]] = np.inf
         margin = -1.0 if self.settings.dopant_margin is None else self.settings.dopant_margin
@@ -80,25 +76,32 @@ class HostScreen:
             pairs = zip(found[entering].tolist(), states[key][entering].tolist(), strict=True)
             if entries := [_entry(sites, score, cell) for score, cell in pairs]:
                 lists.add((key[0], key[1]), entries)
-        boxes = (
-            [slice(*site.starts[g : g + 2]) for site, g in zip(facts, groups, strict=True)]
-            for groups in np.argwhere(hidden)
-        )
-        return np.append(counts, counts[-1] - sum(np.sum(levels[tuple(box)] != REMOVED) for box in boxes))
+        return np.append(counts, tables.counts[~tables.hidden].sum())
 
-    def tables(self, sites: list[SiteTables], levels: np.ndarray, hidden: np.ndarray) -> HostTables:
+    def tables(self, host: Host) -> tuple[HostTables, np.ndarray]:
+        """With the counts of `list_candidates`. The tables hold until the next call."""
+        sites = [self.site(*at) for at in enumerate(host)]
         facts, rows = tuple(site.facts for site in sites), len(self.fillers) + bool(self.fillers)
-        if len(self._totals) < rows * levels.size:  # reused, since fresh memory costs as much as filling it
-            self._totals = np.zeros(rows * levels.size, np.int32)
-        totals = self._totals[: rows * levels.size].reshape(rows, *levels.shape)
-        for row, filler in enumerate(self.fillers.values()):
-            filler.fill([site.fillings[row] for site in sites], [f.electrons for f in facts], levels, totals[row])
-        if self.fillers:
-            mix(totals.reshape(rows, -1), self.models.weights[-1, list(self.fillers)])
-        maxima = material_maxima(facts, levels, totals)
-        inputs = (*(site.program_inputs for site in sites), self.models.program.electron_features)
+        a, b, c = (len(site.parts) for site in facts)
+        starts = np.empty((a, b, len(facts[2].starts)), np.int64)
+        columns = (self._reused(name, a * b * c + 1, kind) for name, kind in _COLUMNS.items())
+        candidates, (known, new) = Candidates(starts, *columns), self._levels("".join(host))
+        counts = list_candidates(facts, self.space.stable_ends(host), self._limits(), known, new, candidates)
+        totals = self._reused("totals", rows * counts[-1], np.int32).reshape(rows, counts[-1])
+        if totals.size:
+            for row, filler in enumerate(self.fillers.values()):
+                filler.fill([site.fillings[row] for site in sites], candidates, totals[row])
+            mix(totals, self.models.weights[-1, list(self.fillers)])
         ridge_inputs = tuple(site.ridge_inputs for site in sites)
-        return HostTables(facts, ridge_inputs, inputs, levels, totals, maxima, hidden)
+        inputs = (*(site.program_inputs for site in sites), self.models.program.electron_features)
+        maxima, sizes = material_maxima(facts, starts, totals)
+        return HostTables(facts, ridge_inputs, inputs, candidates, totals, maxima, sizes, self._hidden(sites)), counts
+
+    def _reused(self, name: str, size: int, kind: type) -> np.ndarray:
+        """Memory kept from host to host, since fresh memory costs as much as filling it."""
+        if name not in self._memory or len(self._memory[name]) < size:
+            self._memory[name] = np.empty(size, kind)
+        return self._memory[name][:size]
 
     def _levels(self, host: str) -> tuple[int, int]:
         """The index in SUPPORT_LEVELS of the host's familiar candidates, and of its others."""

@@ -15,7 +15,8 @@ from numba import njit
 from hhscreen.chemistry.features import Columns, Floats, temperature_features
 from hhscreen.ensemble.model import FoldModel
 from hhscreen.forms.trees import LEAF, Trees
-from hhscreen.screening.lanes import LANES, add, load, negate, store
+from hhscreen.screening.filters import Candidates
+from hhscreen.screening.lanes import LANES, add, aligned, load, negate, store
 
 ONE = 2**26  # a zT of 1 in fixed point
 
@@ -25,6 +26,7 @@ class Edges(NamedTuple):
 
     starts: np.ndarray
     states: np.ndarray
+    size: int  # of the site, in states
 
 
 class Forest:
@@ -54,14 +56,15 @@ class Forest:
     def prepare(self, site: Columns) -> Edges:
         changes = np.diff(self._inside(site)[self.live], axis=1, prepend=False)
         starts = np.concatenate([[0], changes.sum(axis=1).cumsum()])
-        return Edges(starts.astype(np.int32), (np.flatnonzero(changes) % changes.shape[1]).astype(np.int16))
+        return Edges(
+            starts.astype(np.int32), (np.flatnonzero(changes) % changes.shape[1]).astype(np.int16), changes.shape[1]
+        )
 
-    def fill(
-        self, edges: Sequence[Edges], electrons: Sequence[np.ndarray], levels: np.ndarray, totals: np.ndarray
-    ) -> None:
-        """Fill `totals` wherever the sites' `electrons` add to an index of the lattice."""
+    def fill(self, edges: Sequence[Edges], candidates: Candidates, totals: np.ndarray) -> None:
+        """Write each candidate's sum to `totals`."""
+        a, b, c = edges
         for number, block in enumerate(self.blocks):
-            _paint(block, *edges, *electrons, self.lane_of - number * LANES, self.offset, totals)
+            _paint(block, a, b, c, candidates, self.lane_of - number * LANES, self.offset, totals)
 
     def _inside(self, columns: Columns) -> np.ndarray:
         return np.concatenate([_inside(names, trees, columns) for names, trees in self.models])
@@ -85,10 +88,10 @@ def _inside(names: list[str], trees: Trees, columns: Columns) -> np.ndarray:
 
 
 @njit(cache=True)
-def _by_state(a: Edges, b: Edges, c: Edges, states: int) -> tuple[np.ndarray, np.ndarray]:
+def _by_state(a: Edges, b: Edges, c: Edges) -> tuple[np.ndarray, np.ndarray]:
     """The leaves of this host that begin or end at each state of A, as 2 × leaf, plus 1 for an end."""
     present = np.flatnonzero((np.diff(b.starts) > 0) & (np.diff(c.starts) > 0))
-    starts = np.zeros(states + 1, np.int64)
+    starts = np.zeros(a.size + 1, np.int64)
     for leaf in present:
         for edge in range(a.starts[leaf], a.starts[leaf + 1]):
             starts[a.states[edge] + 1] += 1
@@ -102,31 +105,22 @@ def _by_state(a: Edges, b: Edges, c: Edges, states: int) -> tuple[np.ndarray, np
 
 
 @njit(cache=True)
-def _aligned(rows: int) -> np.ndarray:
-    """Zeros as (row, lane), with each row on one cache line."""
-    spare = np.zeros((rows + 1) * LANES, np.int32)
-    skip = np.int64(-np.int64(spare.ctypes.data) % (4 * LANES)) // 4
-    return spare[skip : skip + rows * LANES].reshape(rows, LANES)
-
-
-@njit(cache=True)
 def _paint(
     values: np.ndarray,
     a: Edges,
     b: Edges,
     c: Edges,
-    a_electrons: np.ndarray,
-    b_electrons: np.ndarray,
-    c_electrons: np.ndarray,
+    candidates: Candidates,
     lane_of: np.ndarray,
     offset: int,
     totals: np.ndarray,
 ) -> None:
     """Sweep along A. `corners` holds the (B, C) corners of the leaves that contain the current state."""
-    height, width = len(b_electrons), len(c_electrons)
-    starts, events = _by_state(a, b, c, len(a_electrons))
-    corners, column, row = _aligned(height * width), _aligned(width), _aligned(width + 1)
-    for i in range(len(a_electrons)):
+    spans, states, electrons = candidates.starts, candidates.k, candidates.electrons
+    height, width = b.size, c.size
+    starts, events = _by_state(a, b, c)
+    corners, column, row = aligned(height * width), aligned(width), aligned(width + 1)
+    for i in range(a.size):
         for event in events[starts[i] : starts[i + 1]]:
             leaf = event >> 1
             value = negate(load(values, leaf)) if event & 1 else load(values, leaf)
@@ -137,18 +131,18 @@ def _paint(
                     store(corners, corner, add(load(corners, corner), signed))
                     signed = negate(signed)
                 value = negate(value)
-        first, last = -a_electrons[i] - c_electrons.max(), len(lane_of) - a_electrons[i] - c_electrons.min()
-        reaching = np.flatnonzero((b_electrons >= first) & (b_electrons < last))
         column[:] = 0
-        for j in range(reaching[-1] + 1 if len(reaching) else 0):
+        for j in range(height):
+            first, end = np.uint64(spans[i, j, 0]), np.uint64(spans[i, j, -1])
+            if first == spans[i, -1, -1]:  # no candidate is left on this state of A
+                break
             running = load(row, width)  # stays zero
             for k in range(width):
                 summed = add(load(column, k), load(corners, j * width + k))
                 store(column, k, summed)
                 running = add(running, summed)
                 store(row, k, running)
-            line_totals, electrons = totals[i, j], a_electrons[i] + b_electrons[j]
-            for k in range(width if first <= b_electrons[j] < last else 0):
-                at = np.uint64(electrons + c_electrons[k])
-                if at < len(lane_of) and np.uint64(lane_of[at]) < LANES:
-                    line_totals[k] = offset + row[k, np.uint64(lane_of[at])]
+            for n in range(first, end):
+                lane = np.uint64(lane_of[electrons[n]])
+                if lane < LANES:
+                    totals[n] = offset + row[states[n], lane]
