@@ -120,9 +120,9 @@ def site_features(name: str, sites: Sequence[Site], elements: pd.DataFrame) -> C
     padded = [site.amounts + (0.0,) * (width - len(site.elements)) for site in sites]
     amounts = np.array(padded).reshape(-1, width).T  # (element on the site, site state)
     rows = elements.index.get_indexer(np.ravel(symbols)).reshape(-1, width).T
-    shares = amounts / amounts.sum(axis=0)
-
     columns = {f"x_{name}'": amounts[1]}
+    amounts = _without_traces(amounts)
+    shares = amounts / amounts.sum(axis=0)
     for symbol in PROPERTIES:
         values = elements[symbol].to_numpy()[rows]
         columns[f"{symbol}_{name}"], columns[f"{symbol}_{name}'"] = values[:2]
@@ -133,6 +133,15 @@ def site_features(name: str, sites: Sequence[Site], elements: pd.DataFrame) -> C
     valences = elements.index.map(VALENCE).to_numpy(float)[rows]
     columns[f"donated_{name}"] = _donated(amounts, valences - D_SHELL * (name == "B"))
     return _single_precision(columns)
+
+
+def _without_traces(amounts: Floats) -> Floats:
+    """Dopants fade into the host below 0.05 %, the level of a pure element's impurities.
+
+    Otherwise a trace of a very different element would look, to a tree, like real doping with a similar one.
+    """
+    faded = amounts[1:] / (1 + (amounts[1:] / 0.0005) ** 4)
+    return np.vstack([amounts[0] + faded.sum(axis=0), amounts[1:] - faded])
 
 
 def _donated(amounts: Floats, valences: Floats) -> Floats:
