@@ -9,16 +9,20 @@ from sklearn.ensemble import RandomForestRegressor
 from sklearn.tree._tree import NODE_DTYPE, Tree
 from xgboost import XGBRegressor
 
+from hhscreen import GPRNNRegressor
 from hhscreen.ensemble.model import FoldModel
 from hhscreen.forms.trees import LEAF, Nodes, Trees
+from hhscreen.techniques.gprnn._kernel import UnitKernel
+from hhscreen.techniques.gprnn._regressor import REACH
 from hhscreen.techniques.neural_network import build
 
 Predict = Callable[[np.ndarray], np.ndarray]
 
 
 def library_predict(model: FoldModel) -> Predict:
-    """GPR-NN and SISSO have no outside library, so they keep their own `predict`."""
-    rebuild = {"random_forest": _forest, "xgboost": _booster, "neural_network": _keras}.get(model.technique)
+    """The `predict` of the estimator that trained it. SISSO's estimator calls the form's own."""
+    rebuilds = {"random_forest": _forest, "xgboost": _booster, "neural_network": _keras, "gprnn": _gprnn}
+    rebuild = rebuilds.get(model.technique)
     return rebuild(model.form, len(model.features)) if rebuild else model.form.predict
 
 
@@ -116,3 +120,23 @@ def _keras(network, columns: int) -> Predict:
     model = build(columns, len(network.output))
     model.set_weights([network.weights, network.biases, network.output[:, None], np.array([network.offset])])
     return lambda rows: model.predict(rows, batch_size=len(rows), verbose=0)[:, 0]
+
+
+def _gprnn(curves, columns: int) -> Predict:
+    """The tables do not record their length scale, so take the one whose kernels reproduce them best."""
+
+    def fitted(scale):
+        grid, kernel = np.linspace(-REACH * scale, 1 + REACH * scale, curves.tables.shape[1]), UnitKernel(scale)
+        amplitudes = np.linalg.lstsq(kernel.at_nodes(grid), curves.tables.T, rcond=1e-8)[0]
+        return np.abs(kernel.at_nodes(grid) @ amplitudes - curves.tables.T).max(), grid, kernel, amplitudes.T
+
+    _, grid, kernel, amplitudes = min(map(fitted, np.geomspace(0.1, 0.6, 120)), key=lambda fit: fit[0])
+    model, step = GPRNNRegressor(length_scale=kernel.length_scale), grid[1] - grid[0]
+    model._kernel, model._amplitudes, model.intercept_, model.n_features_in_ = (
+        kernel,
+        amplitudes,
+        curves.offset,
+        columns,
+    )
+    model.weights_, model.biases_ = curves.weights * step, curves.biases * step + grid[0]
+    return model.predict

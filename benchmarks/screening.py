@@ -4,6 +4,7 @@
 
 Both sides use the same models, in one process; rates are candidates per CPU second, after compilation.
 The libraries get a random sample of the candidates, with their features gathered from per-site tables.
+The fastest peers are onnxruntime for the trees, and GPR-NN's stored tables in place of its estimator.
 """
 
 import argparse
@@ -22,6 +23,7 @@ from hhscreen import load_ensemble
 from hhscreen.chemistry.composition import PARTS
 from hhscreen.chemistry.features import electron_features, site_features, temperature_features
 from hhscreen.commands.failures import short_errors
+from hhscreen.forms.curves import Curves
 from hhscreen.forms.trees import Trees
 from hhscreen.measurements.lab import LabData
 from hhscreen.pipelines.project import load_parameters
@@ -30,7 +32,7 @@ from hhscreen.runtime.files import RELEASED
 from hhscreen.runtime.jobs import Compute
 from hhscreen.screening.search import screen
 
-BATCHES, BATCH_ROWS = 4, 50_000
+BATCHES, BATCH_ROWS = 3, 40_000
 ALONE = Compute(workers=1)
 
 
@@ -62,7 +64,7 @@ def feature_columns(batch, names, kelvin):
 
 
 def time_peers(ensemble, space, settings):
-    """CPU seconds for each candidate: of the features, of each technique, and of onnxruntime on the trees."""
+    """CPU seconds for each candidate: of the features, of each library, and of the faster stand-ins."""
     from libraries import library_predict, onnx_predict
 
     random, seconds = np.random.default_rng(0), {}
@@ -79,8 +81,13 @@ def time_peers(ensemble, space, settings):
         peers = {model.technique: library_predict(model)}
         if isinstance(model.form, Trees):
             peers["onnxruntime"] = onnx_predict(model)
+        if isinstance(model.form, Curves):
+            peers["tabulated_gprnn"] = model.form.predict
+        tolerance = 1e-5 + getattr(model.form, "error", 0)
         for name, predict in peers.items():
-            np.testing.assert_allclose(predict(inputs[0]), model.form.predict(inputs[0]), atol=1e-5)  # also warms it up
+            np.testing.assert_allclose(
+                predict(inputs[0]), model.form.predict(inputs[0]), atol=tolerance
+            )  # also warms it up
             seconds[name] = seconds.get(name, 0) + sum(cpu_seconds(predict, X)[1] for X in inputs)
     return {name: len(kelvin) * total / (BATCHES * BATCH_ROWS) for name, total in seconds.items()}
 
@@ -119,18 +126,18 @@ def main():
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
     with threadpool_limits(1):
         peers = time_peers(ensemble, space, settings)
-    onnx, rate = peers.pop("onnxruntime"), result.candidates / seconds
-    trees = {model.technique for model in ensemble.models if isinstance(model.form, Trees)}
+    rate, trees = result.candidates / seconds, {m.technique for m in ensemble.models if isinstance(m.form, Trees)}
+    libraries = sum(peers[name] for name in ("features", *ensemble.weights))
+    fastest = sum(each for name, each in peers.items() if name not in {*trees, "gprnn"})
     figures = {
         "candidates": result.candidates,
         "cpu_seconds": round(seconds, 1),
         "peak_memory_mb": round(peak),
         "rate": round(rate),
-        "library_rate": round(1 / sum(peers.values())),
-        "library_microseconds": {name: round(1e6 * each, 2) for name, each in peers.items()},
-        "onnxruntime_tree_microseconds": round(1e6 * onnx, 2),
-        "ratio_with_onnxruntime": round(rate * (onnx + sum(each for name, each in peers.items() if name not in trees))),
-        "ratio": round(rate * sum(peers.values())),
+        "library_rate": round(1 / libraries),
+        "peer_microseconds": {name: round(1e6 * each, 2) for name, each in peers.items()},
+        "ratio_against_fastest_peers": round(rate * fastest),
+        "ratio": round(rate * libraries),
     }
     print(json.dumps(figures))
 

@@ -60,7 +60,7 @@ def run_reference(binary, table, settings):
         "desc_dim": settings["dimension"],
         "nsample": len(table),
         "restart": 0,
-        "fstore": 2,
+        "fstore": 1,  # its fast mode, which keeps features as data
         "nsf": len(names),
         "ops": "'" + "".join(f"({op})" for op in settings["operators"]) + "'",
         "fcomplexity": settings["complexity"],

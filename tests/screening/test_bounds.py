@@ -8,7 +8,7 @@ from support import space_of
 
 from hhscreen import Composition
 from hhscreen.pipelines.project import load_parameters
-from hhscreen.screening.hosts import HostScreen
+from hhscreen.screening.hosts import LOOSE, TIGHT, HostScreen
 from hhscreen.screening.painting import ONE
 from hhscreen.screening.programs import program_bound
 from hhscreen.screening.ridges import network_plane
@@ -61,11 +61,11 @@ def test_tree_sums_are_exact_and_polynomials_lie_just_above_gprnn(released, obje
     screen, hosts = HostScreen(released, space, parameters.screening), space.hosts()
     for index in random.integers(len(hosts), size=3):
         sites = [screen.site(*at) for at in enumerate(hosts[index])]
-        tables, counts = screen.tables(hosts[index])
+        tables, counts = screen.tables(hosts[index], random.choice([TIGHT, LOOSE]))
         places, ends = random.permutation(counts[-1])[:1000], tables.candidates.starts[:, :, -1]
         pairs = np.unravel_index(np.searchsorted(ends.ravel(), places, side="right"), ends.shape)
         cells, totals = np.column_stack([*pairs, tables.candidates.k[places]]), tables.totals[:, places] / ONE
         exact = objective_scores(released, compositions_of(sites, cells), parameters.screening)
         assert pytest.approx(exact[["random_forest", "xgboost"]].to_numpy(), abs=1e-6) == totals[:2].T
         assert (totals[2] - exact["gprnn"]).min() >= 0
-        assert (totals[2] - exact["gprnn"]).mean() < 0.2
+        assert (totals[2] - exact["gprnn"]).mean() < 2 * LOOSE

@@ -23,6 +23,8 @@ from hhscreen.screening.terms import by_state, ridge_terms
 from hhscreen.space.candidates import Host, Space
 from hhscreen.space.states import SiteStates
 
+# In zT. A loose bound is cheaper, and will do once the lists are full and most candidates fall far short.
+TIGHT, LOOSE = 0.01, 0.2
 _COLUMNS = {"k": np.uint16, "electrons": np.uint32, "levels": np.uint8}
 
 
@@ -62,10 +64,10 @@ class HostScreen:
     def screen(self, host: Host, least: Floats, lists: TopLists) -> np.ndarray:
         """Add the host's entries to `lists`, and count what is left after each of CANDIDATE_FILTERS."""
         sites = [self.site(*at) for at in enumerate(host)]
-        tables, counts = self.tables(host)
         known, new = self._levels("".join(host))
         least = np.maximum(least, lists.least(len(self.models.weights)))
         least[:, :, [level for level in range(least.shape[2]) if level not in (known, new)]] = np.inf
+        tables, counts = self.tables(host, TIGHT if np.isneginf(least).any() else LOOSE)
         margin = -1.0 if self.settings.dopant_margin is None else self.settings.dopant_margin
         scores, states = search_host(
             self.models, tables, self.scratch, least, margin, self.space.constraints.max_dopants
@@ -78,7 +80,7 @@ class HostScreen:
                 lists.add((key[0], key[1]), entries)
         return np.append(counts, tables.counts[~tables.hidden].sum())
 
-    def tables(self, host: Host) -> tuple[HostTables, np.ndarray]:
+    def tables(self, host: Host, looseness: float) -> tuple[HostTables, np.ndarray]:
         """With the counts of `list_candidates`. The tables hold until the next call."""
         sites = [self.site(*at) for at in enumerate(host)]
         facts, rows = tuple(site.facts for site in sites), len(self.fillers) + bool(self.fillers)
@@ -90,7 +92,7 @@ class HostScreen:
         totals = self._reused("totals", rows * counts[-1], np.int32).reshape(rows, counts[-1])
         if totals.size:
             for row, filler in enumerate(self.fillers.values()):
-                filler.fill([site.fillings[row] for site in sites], candidates, totals[row])
+                filler.fill([site.fillings[row] for site in sites], candidates, totals[row], looseness)
             mix(totals, self.models.weights[-1, list(self.fillers)])
         ridge_inputs = tuple(site.ridge_inputs for site in sites)
         inputs = (*(site.program_inputs for site in sites), self.models.program.electron_features)

@@ -60,8 +60,8 @@ class Forest:
             starts.astype(np.int32), (np.flatnonzero(changes) % changes.shape[1]).astype(np.int16), changes.shape[1]
         )
 
-    def fill(self, edges: Sequence[Edges], candidates: Candidates, totals: np.ndarray) -> None:
-        """Write each candidate's sum to `totals`."""
+    def fill(self, edges: Sequence[Edges], candidates: Candidates, totals: np.ndarray, looseness: float) -> None:
+        """Write each candidate's sum to `totals`. It is exact, whatever `looseness` allows."""
         a, b, c = edges
         for number, block in enumerate(self.blocks):
             _paint(block, a, b, c, candidates, self.lane_of - number * LANES, self.offset, totals)
@@ -136,6 +136,10 @@ def _paint(
             first, end = np.uint64(spans[i, j, 0]), np.uint64(spans[i, j, -1])
             if first == spans[i, -1, -1]:  # no candidate is left on this state of A
                 break
+            if first == end:
+                for k in range(width):
+                    store(column, k, add(load(column, k), load(corners, j * width + k)))
+                continue
             running = load(row, width)  # stays zero
             for k in range(width):
                 summed = add(load(column, k), load(corners, j * width + k))

@@ -22,7 +22,6 @@ from hhscreen.screening.terms import Term, by_state
 
 TABLE_SIZE = 512
 HIGHEST_DEGREE = 15
-LOOSENESS = 0.1  # in zT; a lower degree is used while its dropped terms sum to less
 ROUNDING = 4e-6  # of a polynomial in single precision, relative to the sum of its coefficients
 PARALLEL = 1e-12  # directions that differ by less are one
 
@@ -66,12 +65,12 @@ class Polynomials:
         own = [_total(curves, features @ along[given]) for along, curves in self.alone if along[given].any()]
         return Footing(features @ self.weights[given] + shift, sum(own, np.zeros(len(features))))
 
-    def fill(self, sites: Sequence[Footing], candidates: Candidates, totals: np.ndarray) -> None:
-        """Write each candidate's bound to `totals`, in fixed point."""
+    def fill(self, sites: Sequence[Footing], candidates: Candidates, totals: np.ndarray, looseness: float) -> None:
+        """Write each candidate's bound to `totals`, in fixed point, with about `looseness` to spare."""
         parts = [*sites, self.electrons]
         low = np.floor(sum(part.inputs.min(axis=0) for part in parts))
         half = (np.ceil(sum(part.inputs.max(axis=0) for part in parts)) + 1 - low) / 2
-        coefficients, shortfall = _above(self.tables, low, half)
+        coefficients, shortfall = _above(self.tables, low, half, looseness)
         middles = [part.inputs.mean(axis=0) for part in sites]
         middles.append(low + half - sum(middles))
         inputs = tuple(_in_lanes((part.inputs - middle) / half) for part, middle in zip(parts, middles, strict=True))
@@ -107,7 +106,7 @@ def _chebyshev() -> tuple[Floats, Floats, Floats]:
     return np.asarray(nodes), np.linalg.pinv(chebyshev.chebvander(nodes, HIGHEST_DEGREE)).T, np.array(powers)
 
 
-def _above(tables: Floats, low: Floats, half: Floats) -> tuple[Floats, float]:
+def _above(tables: Floats, low: Floats, half: Floats, looseness: float) -> tuple[Floats, float]:
     """Each table as a polynomial on [−1, 1], lowest power first, and the most that their sum can fall short."""
 
     def read(entries: Floats) -> Floats:
@@ -116,7 +115,7 @@ def _above(tables: Floats, low: Floats, half: Floats) -> tuple[Floats, float]:
     nodes, to_series, to_powers = _chebyshev()
     below, share = np.divmod(low[:, None] + half[:, None] * (nodes + 1), 1)
     series = (read(below) * (1 - share) + read(below + 1) * share) @ to_series
-    size = max(2, np.count_nonzero(np.abs(series).sum(axis=0)[::-1].cumsum() > LOOSENESS))
+    size = max(2, np.count_nonzero(np.abs(series).sum(axis=0)[::-1].cumsum() > looseness))
     coefficients = series[:, :size] @ to_powers[:size, :size]
     entries = np.minimum(np.arange(2 * half.max() + 1), 2 * half[:, None])
     fitted = np.polynomial.polynomial.polyval(entries / half[:, None] - 1, coefficients.T[:, :, None], tensor=False)

@@ -18,8 +18,8 @@ from hhscreen.screening.lists import TopLists
 from hhscreen.screening.settings import Screening
 from hhscreen.space.candidates import CANDIDATE_FILTERS, Host, Space
 
-SHARD_HOSTS = 16
-FIRST_ROUND, ROUND_GROWTH = 32, 4
+SHARD_HOSTS = 12
+FIRST_ROUND, ROUND_GROWTH = 24, 3
 
 _compiled: dict[str, HostScreen] = {}  # a worker keeps the tables of its current screen between shards
 

@@ -1,5 +1,6 @@
 """The parameters that define the space, and the user's constraints on it."""
 
+from functools import cached_property
 from typing import Annotated, Any, Literal, Self
 
 import numpy as np
@@ -65,7 +66,7 @@ class SpaceSettings(Settings):
             raise ValueError("electrons must be a rising pair within 10 to 26, such as [17, 19]")
         return self
 
-    @property
+    @cached_property
     def grid(self) -> list[int]:
         """The dopant amounts above zero, in parts."""
         step = self.uniform_step
