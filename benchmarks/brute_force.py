@@ -33,9 +33,13 @@ def brute_force(ensemble: Ensemble, space: Space, settings: Screening) -> tuple[
         0,
         space.constraints.hosts,
     )
+    low, high = np.add(space.settings.electrons, [-0.01, 0.01])  # a rough first cut; `obstacle` decides
     for material in product(*groups):
         if hosts is None or "".join(site[0] for site in material) in hosts:
-            options = map(Composition, product(*(site[key] for site, key in zip(groups, material, strict=True))))
+            states = product(*(site[key] for site, key in zip(groups, material, strict=True)))
+            options = (
+                Composition((a, b, c)) for a, b, c in states if low < a.electrons + b.electrons + c.electrons < high
+            )
             if allowed := [c for c in options if not space.obstacle(c, with_status=False)]:
                 best[material] = _best_of(allowed, ensemble, settings)
                 count += len(allowed) * (allowed[0].material not in withheld)

@@ -7,6 +7,8 @@ from hhscreen.forms.curves import Curves
 from hhscreen.selection.fitting import Hyperparameters, Problem, Technique
 from hhscreen.techniques.gprnn import GPRNNRegressor
 
+MOST_ROWS = 4000  # a larger study gives each fit a random sample, since its time grows with the cube
+
 
 def fit(problem: Problem, hyperparameters: Hyperparameters, seed: int) -> Curves:
     """`emphasis` weights quantities, such as `temperature` or `electron_count`, in the coupling neurons.
@@ -14,6 +16,8 @@ def fit(problem: Problem, hyperparameters: Hyperparameters, seed: int) -> Curves
     Those neurons mix the features on the scale of the screened space, and leave out the site means that
     k-best adds. Every fold thus has the same directions, and the screen can bound their curves as one.
     """
+    if len(problem.y) > MOST_ROWS:
+        problem = problem.subset(np.random.default_rng(seed).permutation(len(problem.y))[:MOST_ROWS])
     options = dict(hyperparameters)
     emphasis = options.pop("emphasis", {})
     stress = [emphasis.get(FEATURES[name].quantity.replace(" ", "_"), 1) for name in problem.names]
