@@ -19,6 +19,7 @@ SUM_ERROR = 2e-5  # of a sum, relative to its terms' size
 VALUE_ERROR = 2e-6  # of a value, relative to the largest that went into it
 NEGLIGIBLE = 1e-9  # scaled values below this are dropped: their products would be slow denormals
 LEFT_VALUES, RIGHT_VALUES, RIGHT_FEATURES = 2**20, 2**23, 4096
+KEPT_PAIRS = 50_000_000  # whose means and squares serve the next dimension too, at 8 bytes each
 
 Found = tuple[np.ndarray, Floats]  # recipes and their bounds
 Task = Callable[[float], Found]  # what may reach a correlation
@@ -29,6 +30,8 @@ class LastRung:
         self.space, self.weights, self.selectable = space, weights.astype(np.float32), selectable
         self.size = np.abs(space.extent).max(axis=1)
         self._right: tuple[int, tuple[np.ndarray, ...]] = (0, ())
+        self._moments: dict[tuple[int, int], tuple[np.ndarray, np.ndarray]] = {}
+        self._room = KEPT_PAIRS
         self._list_factors()
 
     def tasks(self, residual: Floats) -> list[Task]:
@@ -70,12 +73,11 @@ class LastRung:
         self.twinned = twinned[kept]  # it stands for a copy too, so it may pair with itself
 
     def _factor_values(self, chosen: np.ndarray) -> np.ndarray:
-        parts = [
-            _scaled(self.space.values(features), self.space.extent[features], self.inverted[block])
-            for block in self.space.blocks(chosen)
-            for features in [self.factors[block]]
-        ]
-        return np.concatenate(parts)
+        scaled = np.empty((len(chosen), self.space.rows), np.float32)
+        for block in self.space.blocks(np.arange(len(chosen))):
+            features, inverted = self.factors[chosen[block]], self.inverted[chosen[block]]
+            _scale(self.space.values(features), self.space.extent[features], inverted, scaled[block[0] :])
+        return scaled
 
     def _products(self, left: np.ndarray, right: np.ndarray, same: bool, least: float) -> Found:
         if self._right[0] != id(right):  # neighbouring tasks share their right-hand tile
@@ -86,8 +88,11 @@ class LastRung:
         width = int(np.sum(~self.inverted[right])) if self.inverted[left[0]] else len(right)
         width = min(width, int(np.sum(right <= left[-1]))) if same else width
         a = self._factor_values(left)
-        means, pulls = a @ linear[:width].T, a @ linear[len(right) :][:width].T
-        i, j, bounds = _reaching(means, np.square(a, out=a) @ squared[:width].T, pulls, least)
+        pulls, tile = a @ linear[len(right) :][:width].T, (left[0], right[0])
+        moments = self._moments.get(tile) or (a @ linear[:width].T, np.square(a, out=a) @ squared[:width].T)
+        if tile not in self._moments and self._room > 0:  # they do not depend on the residual
+            self._moments[tile], self._room = moments, self._room - pulls.size
+        i, j, bounds = _reaching(*moments, pulls, least)
         i, j = left[i], right[j]
         flips = self.inverted[i].astype(int) + self.inverted[j]
         top, bottom = self.factors[np.where(self.inverted[i], [j, i], [i, j])]
@@ -111,17 +116,21 @@ class LastRung:
     def _unary(self, features: np.ndarray, least: float) -> Found:
         space, found = self.space, [(np.empty((0, 3), int), np.empty(0))]
         with np.errstate(all="ignore"):
-            values = np.concatenate([space.values(block).astype(np.float32) for block in space.blocks(features)])
+            values = np.empty((len(features), space.rows), np.float32)
+            for block in space.blocks(np.arange(len(features))):
+                values[block[0] : block[-1] + 1] = space.values(features[block])
             for op in sorted(space.operators & UNARY):
                 extent = space.extent[features]
                 ends = np.abs(apply(op, extent, extent)).max(axis=1)
                 size = np.abs(bound_all(np.full(len(features), op), extent, extent)).max(axis=1)
                 fit = space.accepts(op, features) & (ends <= self.selectable[1]) & (size >= self.selectable[0])
+                bounds, size = np.full(len(features), -1.0), np.maximum(size, 1)
                 for block in space.blocks(np.flatnonzero(fit)):
-                    results = apply(op, values[block], values[:0])
-                    bounds = _unary_bounds(results, np.maximum(size[block], 1), self.weights, self.pull)
-                    bounds[self.size[features[block]] > 1e30] = np.inf  # single precision cannot hold it
-                    found.append((recipes_of(op, *[features[block][bounds >= least]] * 2), bounds[bounds >= least]))
+                    is_run = block[-1] - block[0] == len(block) - 1  # a slice saves a copy
+                    operands = values[block[0] : block[-1] + 1] if is_run else values[block]
+                    bounds[block] = _unary_bounds(apply(op, operands, operands), size[block], self.weights, self.pull)
+                bounds[fit & (self.size[features] > 1e30)] = np.inf  # single precision cannot hold it
+                found.append((recipes_of(op, *[features[bounds >= least]] * 2), bounds[bounds >= least]))
         return np.concatenate([part[0] for part in found]), np.concatenate([part[1] for part in found])
 
 
@@ -203,12 +212,11 @@ def _sum_bounds(
 
 
 @njit(cache=True, error_model="numpy")
-def _scaled(values: Floats, extents: Floats, inverted: np.ndarray) -> np.ndarray:
+def _scale(values: Floats, extents: Floats, inverted: np.ndarray, scaled: np.ndarray) -> None:
     """Each row, or its reciprocal, over its largest magnitude, in single precision."""
-    scaled = np.empty(values.shape, np.float32)
     for i in range(len(values)):
         source, target = values[i], scaled[i]
-        smallest, share = np.abs(extents[i]).min(), 1 / np.abs(extents[i]).max()
+        smallest, share = min(abs(extents[i, 0]), abs(extents[i, 1])), 1 / max(-extents[i, 0], extents[i, 1])
         if inverted[i]:
             for row in range(len(source)):
                 target[row] = smallest / source[row]
@@ -217,4 +225,3 @@ def _scaled(values: Floats, extents: Floats, inverted: np.ndarray) -> np.ndarray
                 target[row] = source[row] * share
         for row in range(len(source)):
             target[row] = target[row] if abs(target[row]) > NEGLIGIBLE else 0
-    return scaled

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
+from numba import njit
 
 from hhscreen.chemistry.features import Floats
 from hhscreen.forms.operators import CBRT, DIV, INVERSE, LOG, MUL, POWERS, SQRT, SUB, SUMS, UNARY, apply, bound_all
@@ -58,14 +59,10 @@ class Space:
 
     def values(self, features: np.ndarray) -> Floats:
         """As (feature, row)."""
-        if features.max(initial=0) < len(self.operands):
-            return self.operands[features]
-        stored = features < len(self.operands)
-        ops, left, right = np.where(stored, recipes_of(INPUT, features, features).T, self.recipes[features].T)
-        return combine(ops, self.operands[left], self.operands[right])
+        return _build(features, self.recipes, self.operands)
 
     def evaluate(self, recipes: np.ndarray) -> Floats:
-        ops, left, right = recipes.T
+        ops, left, right = recipes.T.copy()
         return combine(ops, self.values(left), self.values(right))
 
     def blocks(self, items: np.ndarray, values: int = BLOCK_VALUES) -> Iterator[np.ndarray]:
@@ -161,7 +158,9 @@ class Space:
 
 
 def recipes_of(op: int | np.ndarray, left: np.ndarray, right: np.ndarray) -> np.ndarray:
-    return np.column_stack([np.broadcast_to(op, len(left)), left, right]).astype(int)
+    recipes = np.empty((len(left), 3), int)
+    recipes[:, 0], recipes[:, 1], recipes[:, 2] = op, left, right
+    return recipes
 
 
 def combine(ops: np.ndarray, a: Floats, b: Floats) -> Floats:
@@ -173,6 +172,27 @@ def combine(ops: np.ndarray, a: Floats, b: Floats) -> Floats:
             rows = ops == op
             a[rows] = apply(op, a[rows], b[rows])
     return a
+
+
+@njit(cache=True, error_model="numpy")
+def _build(features: np.ndarray, recipes: np.ndarray, operands: Floats) -> Floats:
+    values = np.empty((len(features), operands.shape[1]))
+    for n, feature in enumerate(features):
+        op, left, right = recipes[feature]
+        if feature < len(operands):
+            op, left, right = INPUT, feature, feature
+        a, b, target = operands[left], operands[right], values[n]
+        # Most features are products and quotients, so those get loops of their own, which vectorise.
+        if op == MUL:
+            for row in range(len(target)):
+                target[row] = a[row] * b[row]
+        elif op == DIV:
+            for row in range(len(target)):
+                target[row] = a[row] / b[row]
+        else:
+            for row in range(len(target)):
+                target[row] = a[row] if op == INPUT else apply(op, a[row], b[row])
+    return values
 
 
 def rounded(prints: Floats) -> np.ndarray:
