@@ -18,7 +18,7 @@ from hhscreen.space.trade import Trade
 
 def test_the_rule_spreads_its_bets():
     options = parse_all(["Zr0.6Hf0.4NiSn", "Hf0.6Zr0.4NiSn", "Zr0.9Nb0.1NiSn", "TiCoSb0.9Sn0.1", "V0.9Ti0.1FeSb"])
-    chances, is_safe = np.array([0.5, 0.49, 0.4, 0.3, 0.01]), np.array([True] * 4 + [False])
+    chances, is_safe = np.array([0.5, 0.49, 0.4, 0.38, 0.01]), np.array([True] * 4 + [False])
     assert choose(options, chances, is_safe, 3, 0.4) == [0, 3, 4]
     assert choose(options, chances, is_safe, 9, 0) == [0, 3, 2, 4]
 

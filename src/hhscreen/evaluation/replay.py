@@ -1,7 +1,8 @@
 """A campaign replayed on the measurements: how many samples each rule needs to find the best materials.
 
 A sample is one material, and making it reveals all its measurements. After each batch a model is trained on
-what has been revealed. That model is XGBoost at its starting values, since the replay trains hundreds.
+what has been revealed. It is the mean of GPR-NN and XGBoost at their starting values, since the replay
+trains hundreds.
 """
 
 from dataclasses import replace
@@ -10,6 +11,7 @@ from math import ceil
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from hhscreen.chemistry.composition import parse_all
 from hhscreen.chemistry.features import temperature_features
@@ -26,6 +28,7 @@ from hhscreen.validation.support import Evidence
 
 BEST_SHARE = 0.05
 FIRST_MATERIALS = 10
+SURROGATES = ("gprnn", "xgboost")
 RULES = ("suggest", "greedy", "random")
 
 
@@ -67,18 +70,22 @@ def _next_batch(
         dealt(seen[group], 3, 0) for group in ("family", "host") if rule == "suggest" and seen[group].nunique() > 2
     ]
     masks = [split == number for split in splits for number in range(3)]
-    choice = starting_choice("xgboost", fold, method)
-    *partial_models, model = fit_models("xgboost", method.techniques["xgboost"], fold, choice, method.seed, masks)
+    trained = [
+        fit_models(name, method.techniques[name], fold, starting_choice(name, fold, method), method.seed, masks)
+        for name in SURROGATES
+    ]
+
+    def predict(which: int, rows: pd.DataFrame, temperature: ArrayLike) -> np.ndarray:
+        return np.mean([models[which].predict(rows, temperature) for models in trained], axis=0).clip(0)
+
     options = everything.rows[~is_made].drop_duplicates("formula").assign(T=temperature_features(kelvin)["T"])
-    options = options.assign(zT=model.predict(options, kelvin).clip(0)).sort_values(
-        "zT", ascending=False, kind="stable"
-    )
+    options = options.assign(zT=predict(-1, options, kelvin)).sort_values("zT", ascending=False, kind="stable")
     options = options.drop_duplicates("material")
     if not masks:
         return options["material"].head(planning.batch).tolist()
     held_out = np.zeros((len(splits), len(seen)))
-    for number, (partial_model, mask) in enumerate(zip(partial_models, masks, strict=True)):
-        held_out[number // 3, mask] = partial_model.predict(seen[mask], seen["temperature_K"][mask]).clip(0)
+    for number, mask in enumerate(masks):
+        held_out[number // 3, mask] = predict(number, seen[mask], seen["temperature_K"][mask])
     familiar, foreign = ((seen["zT"].to_numpy(), predicted) for predicted in held_out[[0, -1]])
     calibration = Calibration.fit({"supported": familiar, "new_doping": familiar, "new_host": foreign})
     compositions, evidence = parse_all(options["formula"]), Evidence.of(seen)

@@ -8,12 +8,12 @@ from hhscreen.chemistry.composition import Composition
 from hhscreen.chemistry.features import Floats
 
 # The share of its appeal that a candidate keeps for each chosen one that it resembles.
-SAME_HOST, SAME_DOPANT = 0.5, 0.7
+SAME_HOST, SAME_DOPANT = 0.9, 0.95
 
 
 def appeal_of(chances: Floats, predicted: Floats) -> Floats:
-    """The chance of beating the best known sample. Where that is next to nothing, the prediction decides."""
-    return chances + 0.01 * predicted
+    """Mostly the prediction. The chance of beating the best known sample alone would favour mere ignorance."""
+    return predicted + 0.2 * chances
 
 
 def choose(

@@ -59,7 +59,9 @@ def outcomes(history: Sequence[Suggestion], lab: LabData, ensemble: Ensemble, sc
                 suggested=suggestion["date"],
                 objective=then.describe(0),
                 measured=measured,
-                outcome=(inside + " the interval").where(measured.notna(), batch["formula"].map(status).fillna(other)),
+                outcome=(inside + " the interval").where(
+                    measured.notna(), batch["formula"].map(status).astype(object).fillna(other)
+                ),
                 zT_now=objective_values(ensemble, parse_all(batch["formula"]), then)["ensemble"],
             )
         )

@@ -99,7 +99,7 @@ def _total(curves: list[Curve], points: Floats) -> Floats:
 
 
 @cache
-def _chebyshev() -> tuple[Floats, Floats, Floats]:
+def _chebyshev() -> tuple[np.ndarray, ...]:
     """Nodes; the map from values there to a series; and that from a series to powers."""
     nodes, size = chebyshev.chebpts1(3 * HIGHEST_DEGREE), HIGHEST_DEGREE + 1
     powers = [np.pad(chebyshev.cheb2poly(unit[: k + 1]), (0, size - k - 1)) for k, unit in enumerate(np.eye(size))]
@@ -115,7 +115,7 @@ def _above(tables: Floats, low: Floats, half: Floats, looseness: float) -> tuple
     nodes, to_series, to_powers = _chebyshev()
     below, share = np.divmod(low[:, None] + half[:, None] * (nodes + 1), 1)
     series = (read(below) * (1 - share) + read(below + 1) * share) @ to_series
-    size = max(2, np.count_nonzero(np.abs(series).sum(axis=0)[::-1].cumsum() > looseness))
+    size = max(2, int(np.count_nonzero(np.abs(series).sum(axis=0)[::-1].cumsum() > looseness)))
     coefficients = series[:, :size] @ to_powers[:size, :size]
     entries = np.minimum(np.arange(2 * half.max() + 1), 2 * half[:, None])
     fitted = np.polynomial.polynomial.polyval(entries / half[:, None] - 1, coefficients.T[:, :, None], tensor=False)

@@ -37,4 +37,4 @@ def coupling_errors(errors: pd.DataFrame, target: str) -> go.Figure:
             panels.add(
                 go.Scatter(x=terms, y=[level] * len(terms), mode="lines", line=style, name=name_of(model)), panel
             )
-    return panels.figure.update_xaxes(type="category")
+    return panels.figure.update_xaxes(type="category").update_yaxes(type="log")
