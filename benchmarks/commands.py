@@ -2,7 +2,8 @@
 
     python benchmarks/commands.py [NAME...]
 
-Memory is summed over the command's processes. Each screen starts with nothing compiled.
+Memory is summed over the command's processes, with shared pages counted once (Linux only).
+Each screen starts with nothing compiled.
 """
 
 import json
@@ -42,7 +43,7 @@ def measure(arguments, folder):
     process = psutil.Popen([HHSCREEN, *arguments], cwd=folder, env=environment, stdout=subprocess.DEVNULL)
     while process.poll() is None:
         with suppress(psutil.Error):
-            peak = max(peak, sum(p.memory_info().rss for p in (process, *process.children(recursive=True))))
+            peak = max(peak, sum(p.memory_full_info().pss for p in (process, *process.children(recursive=True))))
         time.sleep(0.02 if time.perf_counter() - start < 5 else 0.5)
     if process.returncode:
         sys.exit(f"hhscreen {' '.join(arguments)} failed.")

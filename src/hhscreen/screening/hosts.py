@@ -149,7 +149,7 @@ class HostScreen:
                 states,
                 facts,
                 [filler.prepare(columns) for filler in self.fillers.values()],
-                site_inputs(self.ridge_weights, self.ensemble.features, columns),
+                site_inputs(self.models.ridges, self.ridge_weights, self.ensemble.features, columns),
                 by_state(self.program_names, columns),
             )
         return self._sites[index, element]

@@ -84,10 +84,11 @@ def compile_ridges(techniques: Sequence[Sequence[Term]], names: list[str], elect
     return ridges, weights
 
 
-def site_inputs(weights: Floats, names: list[str], site: Columns) -> SiteInputs:
+def site_inputs(ridges: Ridges, weights: Floats, names: list[str], site: Columns) -> SiteInputs:
     # Summed term by term, so that equal states get equal inputs to the last bit.
     exact = np.einsum("sf,fn->sn", by_state(names, site), weights[[name in site for name in names]], order="C")
-    return SiteInputs(exact, (exact - exact[0]).astype(np.float32))
+    units = exact[:, : np.flatnonzero(ridges.last == 0).max(initial=0) + 1]  # only ReLU units get planes
+    return SiteInputs(exact, np.ascontiguousarray(units - units[0], np.float32))
 
 
 def _pieces(form: Network | Curves) -> Floats:
